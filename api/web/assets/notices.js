@@ -1,0 +1,33 @@
+import { fill, h } from "./dom.js";
+import { sentence } from "./words.js";
+
+export function errorNotice(message) {
+  return h("p", { class: "notice error", role: "alert" }, sentence(message));
+}
+
+export function warningNotices(warnings = []) {
+  return warnings.map((warning) => h("p", { class: "notice warning" }, sentence(warning.message)));
+}
+
+/** Runs work, and shows in outlet why it failed, if it does. */
+export async function attempt(outlet, work) {
+  try {
+    fill(outlet);
+    await work();
+  } catch (error) {
+    if (error.name !== "AbortError") fill(outlet, errorNotice(error.message));
+  }
+}
+
+/** Runs work for a button, which looks busy meanwhile but keeps the keyboard's focus. */
+export async function whileBusy(button, outlet, work) {
+  if (button.ariaBusy === "true") return;
+  button.ariaBusy = "true";
+  await attempt(outlet, work);
+  button.ariaBusy = "false";
+}
+
+export function actionButton(label, attributes, outlet, work) {
+  const button = h("button", { type: "button", ...attributes, onclick: () => whileBusy(button, outlet, work) }, label);
+  return button;
+}
