@@ -15,7 +15,11 @@ type Fitted struct {
 	// each gap and glitch.
 	Continuous signal.Signal
 	Warnings   []notice.Warning
+	leftOut    []span
 }
+
+// WithoutFaults is a view of x, which has the rows of Continuous, without those that Signal lacks.
+func (f Fitted) WithoutFaults(x signal.Signal) signal.Signal { return without(x, f.leftOut) }
 
 // ForFit returns what a fit should see of rec, which must be the usable recording that s was made for.
 // Only a filter makes it copy the data.
@@ -31,12 +35,7 @@ func (s Selection) ForFit(ctx context.Context, rec *signal.Recording) (Fitted, e
 	case s.Highpass > 0:
 		x = highpass[float64](ctx, x, s.Highpass/s.SampleRate)
 	}
-	return Fitted{Signal: without(x, leftOut), Continuous: x}, ctx.Err()
-}
-
-// WithoutFaults is a view of x, which has the rows of rec, without those left out of the fit.
-func (s Selection) WithoutFaults(x signal.Signal, rec *signal.Recording) signal.Signal {
-	return without(x, s.leftOut(rec))
+	return Fitted{Signal: without(x, leftOut), Continuous: x, leftOut: leftOut}, ctx.Err()
 }
 
 // leftOut finds the faults again, because a list of them would make a Selection too large to store.

@@ -1,12 +1,45 @@
 package screen
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/signal"
 )
+
+const madeUpPrefix = "channel_"
+
+// Names gives each channel of rec a name that no other has: its own if it can, with "_2" and so on
+// after a repeated one, and one made from its number if it has none.
+func Names(rec *signal.Recording) []string {
+	_, channels := rec.Dims()
+	names := make([]string, channels)
+	taken := make(map[string]bool, channels)
+	for i := range names {
+		if name := channelOf(rec, i).Name; name != "" && !taken[name] {
+			names[i], taken[name] = name, true
+		}
+	}
+	for i := range names {
+		stem := cmp.Or(channelOf(rec, i).Name, madeUpPrefix+strconv.Itoa(i))
+		for name, n := stem, 2; names[i] == ""; name, n = stem+"_"+strconv.Itoa(n), n+1 {
+			if !taken[name] {
+				names[i], taken[name] = name, true
+			}
+		}
+	}
+	return names
+}
+
+// IsMadeUp reports whether a name is one that Names gives to a channel without any.
+func IsMadeUp(name string) bool {
+	number, prefixed := strings.CutPrefix(name, madeUpPrefix)
+	_, err := strconv.Atoi(number)
+	return prefixed && err == nil
+}
 
 // choose marks the channels that the items stand for. It returns nil if there are no items.
 func choose(items, names []string) ([]bool, error) {
