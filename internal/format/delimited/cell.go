@@ -1,0 +1,168 @@
+package delimited
+
+import (
+	"bytes"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/html/charset"
+
+	"github.com/unmix-dev/unmix/internal/format/decimal"
+)
+
+// A kind is what a cell holds.
+type kind int
+
+const (
+	missing kind = iota
+	number
+	infinite
+	word
+)
+
+// longestQuote bounds a quoted cell, so that a stray quote cannot swallow the file.
+const longestQuote = 1 << 14
+
+func isLineEnd(b byte) bool { return b == '\n' || b == '\r' }
+
+func (d dialect) separates(b byte) bool {
+	return b == d.separator || d.separator == ' ' && b == '\t'
+}
+
+// skipPadding moves past spaces, and past tabs where they are no separator of their own.
+func (d dialect) skipPadding(text []byte, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\t' && d.separator != '\t') {
+		at++
+	}
+	return at
+}
+
+// skipLineEnd moves past the CR, LF or CRLF at text[at], if there is one.
+func skipLineEnd(text []byte, at int) int {
+	if at < len(text) && text[at] == '\r' {
+		at++
+	}
+	if at < len(text) && text[at] == '\n' {
+		at++
+	}
+	return at
+}
+
+// split appends the cells of the line at text[at], unpadded but still in their quotes, and returns
+// where the next line starts.
+func (d dialect) split(text []byte, at int, cells [][]byte) ([][]byte, int) {
+	for {
+		start := d.skipPadding(text, at)
+		if d.separator == ' ' && (start == len(text) || isLineEnd(text[start])) {
+			return cells, skipLineEnd(text, start)
+		}
+		at = d.cellEnd(text, start)
+		cells = append(cells, bytes.Trim(text[start:at], " \t\u00a0\ufeff\x00\x1a"))
+		if at == len(text) || isLineEnd(text[at]) {
+			return cells, skipLineEnd(text, at)
+		}
+		at++
+	}
+}
+
+func (d dialect) cellEnd(text []byte, at int) int {
+	if at < len(text) && text[at] == '"' {
+		at = d.quoteEnd(text, at)
+	}
+	for at < len(text) && !d.separates(text[at]) && !isLineEnd(text[at]) {
+		at++
+	}
+	return at
+}
+
+// quoteEnd returns the index after the quote that closes the cell at text[open]. If none does, the
+// opening quote is only a character.
+func (d dialect) quoteEnd(text []byte, open int) int {
+	for at := open + 1; at < min(len(text), open+longestQuote); at++ {
+		if text[at] != '"' {
+			continue
+		}
+		if at+1 < len(text) && text[at+1] == '"' {
+			at++
+			continue
+		}
+		if next := d.skipPadding(text, at+1); next == len(text) || isLineEnd(text[next]) || d.separates(text[next]) || d.separates(text[at+1]) {
+			return at + 1
+		}
+		break
+	}
+	return open + 1
+}
+
+func unquote(cell []byte) []byte {
+	if n := len(cell); n >= 2 && cell[0] == cell[n-1] && (cell[0] == '"' || cell[0] == '\'') {
+		inner := bytes.TrimSpace(cell[1 : n-1])
+		if slices.Contains(inner, '"') {
+			return bytes.ReplaceAll(inner, []byte(`""`), []byte(`"`))
+		}
+		return inner
+	}
+	return cell
+}
+
+// Decode returns a name or a cell as UTF-8. Spreadsheets and amplifiers also write Windows-1252.
+func Decode(raw []byte) string {
+	if !slices.ContainsFunc(raw, func(b byte) bool { return b >= utf8.RuneSelf }) {
+		return string(raw)
+	}
+	encoding, _, _ := charset.DetermineEncoding(slices.Concat(raw, []byte{' '}), "") // it ignores a last character
+	text, _ := encoding.NewDecoder().Bytes(raw)                                      // bad bytes become U+FFFD
+	return strings.ToValidUTF8(string(text), "\ufffd")
+}
+
+// grouped matches a number with thousands separators. Groups of two are the Indian style.
+var grouped = map[byte]*regexp.Regexp{
+	'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}((,\d\d)*,\d{3}|([,'’ \x{a0}\x{202f}]\d{3})+)(\.\d*)?$`),
+	',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+(,\d*)?$`),
+}
+
+// read returns the value of a cell, which is NaN unless it holds a number.
+func (d dialect) read(cell []byte) (float64, kind) {
+	if cell = unquote(cell); len(cell) == 0 {
+		return math.NaN(), missing
+	}
+	if v, ok := d.plain(cell); ok {
+		return v, number
+	}
+	if len(cell) <= len("#DIV/0!!!") {
+		switch strings.TrimLeft(strings.ToLower(string(cell)), "+-") {
+		case "", "nan", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "?", ".", "–", "—":
+			return math.NaN(), missing
+		case "inf", "infinity", "∞":
+			return math.NaN(), infinite
+		}
+	}
+	if v, ok := d.plain(d.respell(cell)); ok {
+		return v, number
+	}
+	return math.NaN(), word
+}
+
+func (d dialect) plain(cell []byte) (float64, bool) {
+	v, end := decimal.Parse(cell, 0, d.mark)
+	if d.undecided && end < len(cell) {
+		v, end = decimal.Parse(cell, 0, ',')
+	}
+	// "1," is a cell and its separator, not a number.
+	return v, end > 0 && end == len(cell) && cell[end-1] != ','
+}
+
+// respell undoes a typographic minus, Fortran's exponent and thousands separators.
+func (d dialect) respell(cell []byte) []byte {
+	cell = bytes.ReplaceAll(cell, []byte("−"), []byte("-"))
+	if e := bytes.IndexAny(cell, "dD"); e > 0 && slices.Contains(cell[:e], d.mark) {
+		cell[e] = 'e'
+	}
+	if !grouped[d.mark].Match(cell) {
+		return cell
+	}
+	return slices.DeleteFunc(cell, func(b byte) bool { return b != d.mark && b != '-' && b-'0' > 9 })
+}

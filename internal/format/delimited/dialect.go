@@ -1,0 +1,116 @@
+package delimited
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/unmix-dev/unmix/separation/notice"
+)
+
+// A dialect says how cells are separated and numbers are spelled.
+type dialect struct {
+	separator byte // a space stands for any run of spaces and tabs
+	mark      byte // the decimal point or comma
+	// undecided is set when the first lines show no decimal mark, so that either may follow.
+	undecided bool
+}
+
+// sniff finds the dialect under which most of the sampled text is numbers.
+func sniff(head []byte) (dialect, error) {
+	sample := sampleLines(head)
+	best, bestScore := dialect{separator: ',', mark: '.', undecided: true}, 0
+	var rival bool // whether the other decimal mark scores the same
+	for _, separator := range []byte("\t;,| ") {
+		point, comma := dialect{separator: separator, mark: '.'}, dialect{separator: separator, mark: ','}
+		d, score, commaScore := point, point.score(sample), comma.score(sample)
+		tied := commaScore == score
+		if commaScore > score {
+			d, score = comma, commaScore
+		}
+		if separator == ' ' {
+			score = score * 3 / 5 // spaces also pad cells and part words, so they must win clearly
+		}
+		if score > bestScore {
+			best, bestScore, rival = d, score, tied
+		}
+	}
+	if !rival {
+		return best, nil
+	}
+	return best.settleMark(sample)
+}
+
+// sampleLines spreads a few lines over the head, and shortens long ones.
+func sampleLines(head []byte) [][]byte {
+	const most, longest = 48, 512
+	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
+	lines = slices.DeleteFunc(lines, func(line []byte) bool { return bytes.IndexByte([]byte("#%@"), line[0]) >= 0 })
+	var sample [][]byte
+	for i := len(lines) - 1; i >= 0; i -= 1 + len(lines)/most {
+		line := lines[i]
+		if len(line) > longest {
+			line = line[:max(0, bytes.LastIndexAny(line[:longest], "\t;,| "))]
+		}
+		sample = append(sample, line)
+	}
+	return sample
+}
+
+// score counts the bytes of the sample that belong to numbers.
+func (d dialect) score(sample [][]byte) int {
+	total := 0
+	for _, line := range sample {
+		cells, _ := d.split(line, 0, nil)
+		if len(cells) < 2 && d.separator != ',' {
+			continue // one column counts as separated by commas
+		}
+		for _, cell := range cells {
+			if _, kind := d.read(cell); kind == number {
+				total += len(cell)
+			}
+		}
+	}
+	return total
+}
+
+// settleMark decides when both decimal marks fit the sample: all its numbers are like 12 or 1,234.
+func (d dialect) settleMark(sample [][]byte) (dialect, error) {
+	type column struct {
+		marked []byte
+		plain  bool
+	}
+	columns := map[int]column{}
+	var points, commas bool
+	var doubtful []byte // a number with a mark, in a column where others have none
+	for _, line := range sample {
+		cells, _ := d.split(line, 0, nil)
+		for i, cell := range cells {
+			if _, kind := d.read(cell); kind != number {
+				continue
+			}
+			c := columns[i]
+			if bytes.ContainsAny(cell, ".,") {
+				c.marked = cell
+				points, commas = points || slices.Contains(cell, '.'), commas || slices.Contains(cell, ',')
+			} else {
+				c.plain = c.plain || len(cell) > 1 // a zero is written bare in every style
+			}
+			if columns[i] = c; c.plain && c.marked != nil {
+				doubtful = c.marked
+			}
+		}
+	}
+	switch {
+	case !points && !commas:
+		d.undecided = true
+	case d.separator == ',' || !commas && d.separator != ';':
+	case points && commas || doubtful != nil:
+		if doubtful == nil {
+			doubtful = []byte("1,234")
+		}
+		return d, notice.Unusable.Errorf("in numbers such as %s, the mark could set off decimals or thousands; save the file without thousands separators and with a decimal point", doubtful)
+	case commas:
+		d.mark = ','
+	}
+	return d, nil
+}

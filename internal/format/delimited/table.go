@@ -1,0 +1,235 @@
+// Package delimited reads tables of numbers as spreadsheets, loggers and scripts save them.
+//
+// The first lines give the dialect and the layout. The rest is cut into blocks of whole rows, which
+// all cores parse straight into one matrix.
+package delimited
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/parallel"
+)
+
+// A Table holds the numeric columns of a file as a matrix, and its other columns as text.
+type Table struct {
+	Values     []float64 // row after row; NaN where a cell is empty
+	Columns    int
+	Names      []string // of those columns; nil without a header
+	Nominal    []int    // those of them that ARFF declares to be categories
+	Text       []Text
+	SampleRate float64 // as stated above the rows, or 0
+}
+
+// A Text is a column of dates or words.
+type Text struct {
+	Name     string
+	Position int // among the columns that are kept
+	Cells    []string
+}
+
+// Parse reads a table. It calls allocate with the size of the result before making it.
+func Parse(text []byte, allocate func(bytes int) error) (*Table, error) {
+	if rest, found := bytes.CutPrefix(text, []byte("sep=")); found && len(rest) > 1 && isLineEnd(rest[1]) {
+		return parse(text, len("sep=;"), allocate) // Excel's hint, which the rows make needless
+	}
+	return parse(text, 0, allocate)
+}
+
+func parse(text []byte, start int, allocate func(bytes int) error) (*Table, error) {
+	head := headOf(text[start:])
+	d, err := sniff(head)
+	if err != nil {
+		return nil, err
+	}
+	l, err := findLayout(head, d)
+	if err != nil {
+		return nil, err
+	}
+	l.body += start
+	blocks := cutBlocks(&l, text)
+	lines, width := 0, len(l.columns)
+	for _, b := range blocks {
+		lines += b.lines
+	}
+	const emptiest = 16 // cells for each byte; more would let a small file claim a vast matrix
+	if lines > emptiest*len(text)/width {
+		return nil, notice.Unusable.Errorf("most rows are far shorter than the first, which has %d cells; give every row all its cells", width)
+	}
+	if err := allocate(8*lines*width + textBytes(l, lines)); err != nil {
+		return nil, err
+	}
+	values := make([]float64, lines*width)
+	for i, rest := 0, values; i < len(blocks); i++ {
+		blocks[i].values, rest = rest[:0:blocks[i].lines*width], rest[blocks[i].lines*width:]
+	}
+	parallel.For(len(blocks), func(i, _ int) { blocks[i].parse() })
+	if values, err = closeGaps(values, blocks); err != nil {
+		return nil, err
+	}
+	table, err := sortColumns(l, values, blocks)
+	if err != nil {
+		return nil, err
+	}
+	table.SampleRate = statedRate(text[:l.body])
+	return table, nil
+}
+
+// headOf returns whole lines from the start of text: enough to get past any title.
+func headOf(text []byte) []byte {
+	const fewestBytes, fewestRows = 1 << 14, 8
+	end, rows := 0, 0
+	for end < len(text) && (end < fewestBytes || rows < fewestRows) {
+		next := nextLine(text, end)
+		if line := text[end:next]; bytes.IndexByte([]byte("#%@"), line[0]) < 0 && mostlyDigits(line[:min(len(line), 256)]) {
+			rows++
+		}
+		if end = next; end > 1<<20 && (rows > 2 || end > 1<<26) || end > 1<<20 && rows == 0 {
+			break
+		}
+	}
+	return text[:end]
+}
+
+func mostlyDigits(line []byte) bool {
+	digits, letters := 0, 0
+	for _, b := range line {
+		if b-'0' < 10 {
+			digits++
+		} else if b|0x20-'a' < 26 {
+			letters++
+		}
+	}
+	return digits > letters
+}
+
+// nextLine returns where the line after text[at] starts, whatever quotes there are.
+func nextLine(text []byte, at int) int {
+	for at < len(text) && !isLineEnd(text[at]) {
+		at++
+	}
+	return skipLineEnd(text, at)
+}
+
+// textBytes estimates the memory of the text columns.
+func textBytes(l layout, lines int) int {
+	const perCell = 64
+	total := 0
+	for _, c := range l.columns {
+		if c.isText() {
+			total += perCell * lines
+		}
+	}
+	return total
+}
+
+// closeGaps moves the blocks' rows together, where blank lines left room between them.
+func closeGaps(values []float64, blocks []block) ([]float64, error) {
+	size := 0
+	for i := range blocks {
+		b := &blocks[i]
+		b.firstRow = size / len(b.columns)
+		if b.fault != nil {
+			return nil, b.refusal(*b.fault)
+		}
+		if len(b.values) > 0 && &values[size] != &b.values[0] {
+			copy(values[size:], b.values)
+		}
+		size += len(b.values)
+	}
+	return values[:size], nil
+}
+
+// sortColumns parts the numeric columns from the text, and drops those with no name and no content.
+func sortColumns(l layout, values []float64, blocks []block) (*Table, error) {
+	width := len(l.columns)
+	cells := make([][]string, width)
+	for _, b := range blocks {
+		for _, w := range b.words {
+			if cells[w.column] == nil {
+				if !l.columns[w.column].isText() && hasValue(values[w.column:], width) {
+					return nil, b.refusal(w.asFault())
+				}
+				cells[w.column] = make([]string, len(values)/width)
+			}
+			cells[w.column][b.firstRow+w.row] = w.text
+		}
+	}
+	table := &Table{}
+	var numeric []int
+	for i, c := range l.columns {
+		name := ""
+		if l.names != nil {
+			name = l.names[i]
+		}
+		switch {
+		case cells[i] != nil:
+			table.Text = append(table.Text, Text{name, len(numeric) + len(table.Text), cells[i]})
+		case name != "" || hasValue(values[i:], width):
+			if c.nominal {
+				table.Nominal = append(table.Nominal, len(numeric))
+			}
+			if numeric = append(numeric, i); l.names != nil {
+				table.Names = append(table.Names, name)
+			}
+		}
+	}
+	if len(numeric) == 0 {
+		return nil, notice.Unusable.Errorf("no column of the table holds numbers; send plain numbers, without units")
+	}
+	table.Values, table.Columns = keepColumns(values, width, numeric), len(numeric)
+	return table, nil
+}
+
+func hasValue(column []float64, stride int) bool {
+	for i := 0; i < len(column); i += stride {
+		if !math.IsNaN(column[i]) {
+			return true
+		}
+	}
+	return false
+}
+
+// keepColumns narrows a matrix in place.
+func keepColumns(values []float64, width int, kept []int) []float64 {
+	if len(kept) == width {
+		return values
+	}
+	narrow := values[:0]
+	for row := range slices.Chunk(values, width) {
+		for _, column := range kept {
+			narrow = append(narrow, row[column])
+		}
+	}
+	return narrow
+}
+
+var rateStatement = regexp.MustCompile(`(?i)(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|\b(?:fs|sfreq|srate)\b)[ _]?(?:[(\[]?(k?)hz[)\]]?)?["\t :=,;]+(\d+(?:[.,]\d+)?(?:e\+?\d+)?)[ \t]*(k?)`)
+
+// statedRate finds a line such as "%Sample Rate = 250 Hz" above the rows.
+func statedRate(preamble []byte) float64 {
+	match := rateStatement.FindSubmatch(preamble)
+	if match == nil {
+		return 0
+	}
+	spelled, kilo := string(match[2]), cmp.Or(string(match[1]), string(match[3])) != ""
+	if whole, rest, found := strings.Cut(spelled, ","); found && len(rest) == 3 && rest != "000" && !kilo {
+		spelled = whole + rest // 44,100
+	} else if found && rest == "000" && !kilo {
+		return 0 // 16,000 and 250,000 are both seen
+	}
+	rate, _ := strconv.ParseFloat(strings.Replace(spelled, ",", ".", 1), 64)
+	if kilo {
+		rate *= 1000
+	}
+	if rate > 1e12 {
+		return 0
+	}
+	return rate
+}

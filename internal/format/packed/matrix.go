@@ -1,0 +1,87 @@
+package packed
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	"github.com/unmix-dev/unmix/separation/signal"
+)
+
+// A Matrix says where the samples of a file lie. Each stands for sample*Gain + Offset.
+type Matrix struct {
+	Sample
+	Start       int     `json:"start"` // the first sample's byte
+	Rows        int     `json:"rows"`
+	Columns     int     `json:"columns"`
+	ColumnMajor bool    `json:"column_major,omitempty"`
+	Gain        float64 `json:"gain"`
+	Offset      float64 `json:"offset,omitempty"`
+}
+
+// Fits reports whether a file of that many bytes holds all of m. It is safe with any shape.
+func (m Matrix) Fits(size int) bool {
+	return m.Valid() && m.Start >= 0 && m.Start <= size && m.Rows >= 0 && m.Columns > 0 &&
+		m.Rows <= (size-m.Start)/m.Size/m.Columns
+}
+
+// End is the byte after the last sample.
+func (m Matrix) End() int { return m.Start + m.Rows*m.Columns*m.Size }
+
+// Transposed describes the same bytes with rows and columns exchanged.
+func (m Matrix) Transposed() Matrix {
+	m.Rows, m.Columns, m.ColumnMajor = m.Columns, m.Rows, !m.ColumnMajor
+	return m
+}
+
+// View reads m from a file that it fits.
+func (m Matrix) View(file []byte) signal.Signal {
+	data := file[m.Start:m.End()]
+	if m.Kind == Float && m.BigEndian == bigEndianHost() && !m.ColumnMajor && m.Gain == 1 && m.Offset == 0 &&
+		uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(m.Size) == 0 {
+		switch m.Size {
+		case 4:
+			return signal.Dense[float32]{Channels: m.Columns, Data: cast[float32](data)}
+		case 8:
+			return signal.Dense[float64]{Channels: m.Columns, Data: cast[float64](data)}
+		}
+	}
+	return view{m, data}
+}
+
+// Of describes numbers in memory, row after row, and returns their bytes.
+func Of[T float32 | float64](values []T, columns int) (Matrix, []byte) {
+	sample := Sample{Kind: Float, Size: int(unsafe.Sizeof(T(0))), BigEndian: bigEndianHost()}
+	return Matrix{Sample: sample, Rows: len(values) / columns, Columns: columns, Gain: 1}, cast[byte](values)
+}
+
+func cast[To, From any](s []From) []To {
+	size := len(s) * int(unsafe.Sizeof(*new(From)))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(s))), size/int(unsafe.Sizeof(*new(To))))
+}
+
+func bigEndianHost() bool { return binary.NativeEndian.Uint16([]byte{0, 1}) == 1 }
+
+// TileRows is how many rows to fill at a time, channel by channel, so that they stay in cache.
+func TileRows(channels int) int { return max(32, 4096/channels) }
+
+type view struct {
+	m    Matrix
+	data []byte
+}
+
+func (v view) Dims() (samples, channels int) { return v.m.Rows, v.m.Columns }
+
+func (v view) ReadRows(dst []float64, start int) {
+	m := v.m
+	if !m.ColumnMajor {
+		m.Decode(dst, 1, v.data[start*m.Columns*m.Size:], len(dst), m.Gain, m.Offset)
+		return
+	}
+	for len(dst) > 0 {
+		rows := min(TileRows(m.Columns), len(dst)/m.Columns)
+		for column := range m.Columns {
+			m.Decode(dst[column:], m.Columns, v.data[(column*m.Rows+start)*m.Size:], rows, m.Gain, m.Offset)
+		}
+		dst, start = dst[rows*m.Columns:], start+rows
+	}
+}
