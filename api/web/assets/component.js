@@ -6,8 +6,8 @@ import { zoomable } from "./timeline.js";
 import { number, percent } from "./words.js";
 
 /** controls go in the row's header. draw takes the trace's values and its axis labels. */
-export function componentRow(index, summary, channelNames, timeline, controls) {
-  const name = `Component ${index}`;
+export function componentRow(summary, timeline, controls) {
+  const name = `Component ${summary.index}`;
   const unit = timeline.rate ? "Hz" : "per sample";
   const figures = [
     `${percent(summary.variance_share)} of variance`,
@@ -18,12 +18,12 @@ export function componentRow(index, summary, channelNames, timeline, controls) {
   const trace = h("div", {});
   const element = h(
     "article",
-    { class: `component ${colour(index)}`, "aria-label": name },
+    { class: `component ${colour(summary.index)}`, "aria-label": name },
     h("header", {}, h("h3", {}, name), h("p", { class: "hint" }, figures.join(" · ")), controls),
     trace,
     spectrum(name, summary.spectrum, unit),
     histogram(name, summary.histogram),
-    weights(name, summary.weights, channelNames),
+    weights(name, summary.weights),
   );
 
   const lane = h("div", {});
@@ -46,7 +46,9 @@ function histogram(name, { edges, counts }) {
   return figure("Histogram", plot(`Histogram of ${name}`, bars(counts)), [number(edges[0]), number(edges.at(-1))]);
 }
 
-function weights(name, values, channelNames) {
+function weights(name, entries) {
+  const channelNames = entries.map((entry) => entry.channel);
+  const values = entries.map((entry) => entry.weight);
   const titles = values.map((value, i) => `${channelNames[i]}: ${number(value)}`);
   const chart = plot(`Weights of ${name}. ${titles.join(", ")}`, bars(values, titles));
   if (values.length <= 8) return figure("Weights", chart, channelNames, "each");

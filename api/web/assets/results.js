@@ -28,7 +28,7 @@ export async function results(job, signal) {
   const boxes = indices.map((i) => h("input", { type: "checkbox", checked: recall("remove").includes(i) }));
   const removed = () => indices.filter((i) => boxes[i].checked);
   const rows = summary.components.map((component, i) =>
-    componentRow(i, component, channelNames, timeline, [
+    componentRow(component, timeline, [
       playButton("Play", "sources", () => ({ components: i })),
       h("label", { class: "button remove" }, boxes[i], "Remove"),
     ]),

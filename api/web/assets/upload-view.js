@@ -3,12 +3,12 @@
 import { jobLink } from "./address.js";
 import { blob, json, upload } from "./api.js";
 import { card, facts, fill, h } from "./dom.js";
-import { actionButton, attempt, warningNotices, whileBusy } from "./notices.js";
+import { actionButton, attempt, errorNotice, warningNotices, whileBusy } from "./notices.js";
 import { formParams, optionFields, readingParams } from "./options.js";
 import { inputFacts } from "./words.js";
 
 const examples = [
-  { label: "Try an EEG with blinks", name: "eeg", format: "csv" },
+  { label: "Try an EEG with blinks", name: "eeg", format: "edf" },
   { label: "Try mixed voices", name: "voices", format: "wav" },
 ];
 
@@ -110,5 +110,6 @@ function describe(input) {
     facts(inputFacts(input)),
     h("div", { class: "preview", tabindex: 0, role: "region", "aria-label": "The first rows" }, table),
     warningNotices(input.warnings),
+    input.refusal && errorNotice(input.refusal),
   ];
 }
