@@ -42,6 +42,7 @@ func Outputs() []Output {
 		{"npy", "application/x-npy", writeNPY, false},
 		{"wav", "audio/wav", writeWAV, true},
 		{"edf", "application/edf", writeEDF, true},
+		{"bdf", "application/bdf", writeBDF, true},
 	}
 }
 
@@ -115,7 +116,10 @@ func stream(w io.Writer, s signal.Signal, length int, encode func(dst []byte, ro
 }
 
 // A span bounds the finite values of a channel. Without any, least is above greatest.
-type span struct{ least, greatest float64 }
+type span struct {
+	least, greatest float64
+	missing         int // values that are not finite
+}
 
 // measure finds each channel's span, which formats of integers must know before they begin.
 func measure(s signal.Signal) []span {
@@ -125,18 +129,19 @@ func measure(s signal.Signal) []span {
 	for thread := range byThread {
 		const apart = 8 // so that threads share no cache line
 		for byThread[thread] = make([]span, 0, channels+apart); len(byThread[thread]) < channels; {
-			byThread[thread] = append(byThread[thread], span{math.Inf(1), math.Inf(-1)})
+			byThread[thread] = append(byThread[thread], span{least: math.Inf(1), greatest: math.Inf(-1)})
 		}
 	}
 	parallel.For(r.count, func(run, thread int) {
 		spans := byThread[thread]
 		for rows := r.read(run, thread); len(rows) > 0; rows = rows[channels:] {
 			for channel, v := range rows[:len(spans)] {
-				if v < spans[channel].least && v >= -math.MaxFloat64 {
-					spans[channel].least = v
-				}
-				if v > spans[channel].greatest && v <= math.MaxFloat64 {
-					spans[channel].greatest = v
+				switch s := &spans[channel]; {
+				case v >= s.least && v <= s.greatest:
+				case isFinite(v):
+					s.least, s.greatest = min(s.least, v), max(s.greatest, v)
+				default:
+					s.missing++
 				}
 			}
 		}
@@ -144,7 +149,8 @@ func measure(s signal.Signal) []span {
 	total := byThread[0]
 	for _, spans := range byThread[1:] {
 		for channel, s := range spans {
-			total[channel] = span{min(total[channel].least, s.least), max(total[channel].greatest, s.greatest)}
+			t := total[channel]
+			total[channel] = span{min(t.least, s.least), max(t.greatest, s.greatest), t.missing + s.missing}
 		}
 	}
 	return total

@@ -119,12 +119,12 @@ func (f *File) Dims() (samples, channels int) {
 // ReadRows implements signal.Signal.
 func (f *File) ReadRows(dst []float64, start int) {
 	channels, perRecord := len(f.Channels), f.Shape.RecordRows
-	sample := packed.Sample{Kind: packed.Signed, Size: f.SampleSize}
+	sample := f.sample()
 	for len(dst) > 0 {
 		record, first := start/perRecord, start%perRecord
 		rows := min(packed.TileRows(channels), len(dst)/channels, perRecord-first)
 		for column, track := range f.Channels {
-			t, run := &f.Tracks[track], f.Run(record, track)
+			t, run := &f.Tracks[track], f.run(record, track)
 			gain, offset := t.Scale()
 			if t.Samples == perRecord {
 				sample.Decode(dst[column:], channels, run[first*f.SampleSize:], rows, gain, offset)
@@ -139,7 +139,11 @@ func (f *File) ReadRows(dst []float64, start int) {
 	}
 }
 
-// Run returns the bytes of one track in one record.
-func (f *File) Run(record, track int) []byte {
+func (f *File) sample() packed.Sample {
+	return packed.Sample{Kind: packed.Signed, Size: f.SampleSize}
+}
+
+// run returns the bytes of one track in one record.
+func (f *File) run(record, track int) []byte {
 	return f.records[record*f.recordSize+f.offsets[track]:][:f.Tracks[track].Samples*f.SampleSize]
 }

@@ -4,7 +4,6 @@ package edf
 
 import (
 	"bytes"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -17,6 +16,8 @@ const (
 	edfMagic  = "0       "
 	bdfMagic  = "\xffBIOSEMI"
 	blockSize = 256 // of the header's fixed part, and of each track's
+
+	largestNumber = 1e99 // in the header, so that no product of them overflows
 )
 
 // A Header describes the records of a file. Its text is in the file's own bytes.
@@ -139,7 +140,7 @@ func parseFields(data []byte, fields []field) error {
 			*value, err = strconv.Atoi(text)
 		case *float64:
 			*value, err = strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
-			if size := math.Abs(*value); !(size < 1e100) || size != 0 && size < 1e-100 {
+			if size := math.Abs(*value); !(size <= largestNumber) || size != 0 && size < 1/largestNumber {
 				err = strconv.ErrRange
 			}
 		}
@@ -165,29 +166,11 @@ func (h Header) Bytes() []byte {
 		case *int:
 			text = strconv.Itoa(*value)
 		case *float64:
-			text = shortest(*value)
+			text = spell(*value)
 		}
 		out = append(out, (text + strings.Repeat(" ", f.width))[:f.width]...)
 	}
 	return out
-}
-
-// shortest spells v exactly, in the eight characters of a field if there is a way.
-func shortest(v float64) string {
-	plain := strconv.FormatFloat(v, 'f', -1, 64)
-	if len(plain) <= 8 {
-		return plain
-	}
-	if math.Abs(v) < 1 && len(plain) == 9 {
-		return strings.Replace(plain, "0.", ".", 1)
-	}
-	mantissa, power, _ := strings.Cut(strconv.FormatFloat(v, 'e', -1, 64), "e")
-	exponent, _ := strconv.Atoi(power)
-	if text := fmt.Sprintf("%sE%d", mantissa, exponent); len(text) <= 8 {
-		return text
-	}
-	whole, fraction, _ := strings.Cut(mantissa, ".")
-	return fmt.Sprintf("%s%sE%d", whole, fraction, exponent-len(fraction))
 }
 
 func (h Header) size() int { return blockSize * (1 + len(h.Tracks)) }
