@@ -90,7 +90,7 @@ func (s *Selection) use(rec *signal.Recording, column int, name string) {
 // knows of the others, and refuses only infinity.
 func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error) {
 	names := Names(rec)
-	using := Selection{SampleRate: s.SampleRate}
+	using := Selection{SampleRate: s.SampleRate, Highpass: s.Highpass}
 	for _, column := range columns {
 		using.use(rec, column, names[column])
 	}
