@@ -3,6 +3,7 @@
 package parallel
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -14,7 +15,7 @@ func Threads() int { return runtime.GOMAXPROCS(0) }
 // For calls body for each task from 0 to tasks-1, on every core. No two calls overlap with the same
 // thread, which is below Threads() and so can index scratch space. A panic in body becomes the caller's.
 func For(tasks int, body func(task, thread int)) {
-	b := &batch{tasks: int64(tasks), body: body}
+	b := &batch{tasks: int64(tasks), body: body, ctx: context.Background()}
 	var helpers sync.WaitGroup
 	for thread := 1; thread < min(Threads(), tasks); thread++ {
 		helpers.Go(func() { b.work(thread) })
@@ -26,6 +27,7 @@ func For(tasks int, body func(task, thread int)) {
 
 // A batch is a set of tasks that threads claim one at a time.
 type batch struct {
+	ctx           context.Context // once it ends, tasks are skipped
 	tasks         int64
 	body          func(task, thread int)
 	claimed, done atomic.Int64
@@ -46,7 +48,9 @@ func (b *batch) run(task, thread int) {
 		}
 		b.done.Add(1)
 	}()
-	b.body(task, thread)
+	if b.ctx.Err() == nil {
+		b.body(task, thread)
+	}
 }
 
 func (b *batch) repanic() {

@@ -1,6 +1,8 @@
 // Package signal holds multichannel data. Samples are rows and channels are columns.
 package signal
 
+import "github.com/unmix-dev/unmix/separation/internal/kernel"
+
 // A Signal is a matrix that is read a run of rows at a time, so that it can be a view of another
 // one, or be computed as it is read. NaN marks a missing value.
 type Signal interface {
@@ -26,8 +28,11 @@ func (d Dense[T]) Dims() (samples, channels int) {
 
 // ReadRows implements Signal.
 func (d Dense[T]) ReadRows(dst []float64, start int) {
-	for i, v := range d.Data[start*d.Channels:][:len(dst)] {
-		dst[i] = float64(v)
+	switch rows := any(d.Data[start*d.Channels:][:len(dst)]).(type) {
+	case []float32:
+		kernel.Widen(dst, rows)
+	case []float64:
+		copy(dst, rows)
 	}
 }
 

@@ -1,0 +1,100 @@
+// Package fastica is symmetric FastICA (Hyvärinen, 1999), with scikit-learn's contrasts and stopping
+// rule. With y = W·z, each epoch sets
+//
+//	W ← polar(E g(y)·zᵀ − diag(E g′(y))·W)
+//
+// at a cost of 4n² operations a sample. It cannot tell Gaussian sources apart.
+//
+// On a long recording the start is not random, but the result of the same iteration on a subsample.
+// That leaves the fixed point as it is, and saves most passes over the data.
+package fastica
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/unmix-dev/unmix/separation/internal/kernel"
+	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/tiles"
+	"github.com/unmix-dev/unmix/separation/method"
+)
+
+// Method is FastICA's entry in the catalogue.
+var Method = method.Method{
+	Name:    "fastica",
+	Summary: "The fastest: a fixed-point iteration with one fixed contrast, as in scikit-learn",
+	Params: []method.Param{
+		{Name: "contrast", Type: method.String, Default: "logcosh", Choices: []string{"logcosh", "exp", "cube"}, Help: "The measure of non-Gaussianity"},
+		method.Tolerance(1e-4, "1 − cos of the largest turn of a component"),
+	},
+	Defaults:      method.Params{"max_epochs": 200},
+	Instantaneous: start,
+}
+
+// A contrast replaces y by g(y), and returns Σ g′(y).
+type contrast func(y []float32) float64
+
+var contrasts = map[string]contrast{"logcosh": kernel.Tanh, "exp": kernel.Bell, "cube": cube}
+
+func cube(y []float32) float64 {
+	var buffer [512]float32 // as wide as a tile
+	slopes, squares := 3*kernel.Dot(y, y), buffer[:len(y)]
+	kernel.Multiply(squares, y, y)
+	kernel.Multiply(y, y, squares)
+	return slopes
+}
+
+type solver struct {
+	data      *tiles.Data
+	g         contrast
+	tolerance float64
+	w         *mat.Dense
+}
+
+func start(p method.Problem) method.Solver[*mat.Dense] {
+	s := &solver{p.Data, contrasts[p.Params.Text("contrast")], p.Params.Float("tolerance"), linalg.RandomOrthogonal(p.Data.Components, p.Random)}
+	if sample := p.SMI.Sample; p.Data.Samples >= 4*sample.Samples {
+		s.w = iterate(sample, s.g, s.w, 30, 1e-3)
+	}
+	return s
+}
+
+func (s *solver) Step() method.Epoch[*mat.Dense] {
+	var turn float64
+	s.w, turn = update(s.data, s.g, s.w)
+	return method.Epoch[*mat.Dense]{Estimate: s.w, Losses: map[string]float64{"change": turn}, Converged: turn < s.tolerance}
+}
+
+// Rough gives other methods their start: w after at most so many epochs with the default contrast.
+func Rough(data *tiles.Data, w *mat.Dense, epochs int) *mat.Dense {
+	return iterate(data, kernel.Tanh, w, epochs, 1e-4)
+}
+
+func iterate(data *tiles.Data, g contrast, w *mat.Dense, epochs int, tolerance float64) *mat.Dense {
+	for turn := math.Inf(1); epochs > 0 && turn >= tolerance; epochs-- {
+		w, turn = update(data, g, w)
+	}
+	return w
+}
+
+// update makes one pass. It returns the next w, and 1 − cos of the largest angle that a row turned by.
+func update(data *tiles.Data, g contrast, w *mat.Dense) (next *mat.Dense, turn float64) {
+	n := data.Components
+	means := data.Mean(w, n*n+n, func(t *tiles.Tile, sums []float64) {
+		for i := range n {
+			sums[n*n+i] += g(t.Y.Row(i))
+		}
+		t.AddDots(sums, t.Y, t.Z)
+	})
+	next = mat.NewDense(n, n, means[:n*n])
+	for i, slope := range means[n*n:] {
+		floats.AddScaled(next.RawRowView(i), -slope, w.RawRowView(i))
+	}
+	next = linalg.Polar(next)
+	for i := range n {
+		turn = max(turn, 1-math.Abs(floats.Dot(next.RawRowView(i), w.RawRowView(i))))
+	}
+	return next, turn
+}

@@ -1,0 +1,117 @@
+package separation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/smi"
+	"github.com/unmix-dev/unmix/separation/internal/whiten"
+	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/signal"
+)
+
+// instantaneous fits x = A·s.
+func (f *fit) instantaneous() error {
+	problem, err := f.whiten(f.screened.Signal, whiten.Steps(f.raw, f.selection.Steps))
+	if err != nil {
+		return err
+	}
+	kind := linear{f, problem, problem.Whitening.Mean}
+	if f.selection.Highpass > 0 { // the model applies to the data as recorded, offset and all
+		kind.mean = meanOf(f.raw)
+	}
+	drive(f, f.method.Instantaneous(problem), kind)
+	return nil
+}
+
+// whiten makes a Problem of x, whose channels were rounded to these steps.
+func (f *fit) whiten(x signal.Signal, steps []float64) (method.Problem, error) {
+	wanted := cmp.Or(f.params.Int("n_components"), len(steps))
+	whitening, err := whiten.Fit(f.team, x, steps, wanted)
+	if err != nil {
+		return method.Problem{}, err
+	}
+	if whitening.Rank < wanted {
+		f.warn("rank_deficient", "There are %d components, not %d: in the other directions the channels differ by no more than their rounding. "+
+			"A duplicate channel, an average reference or earlier cleaning does this.", whitening.Rank, wanted)
+	}
+	data := whitening.Apply(f.team, x)
+	return method.Problem{Data: data, Whitening: whitening, SMI: smi.NewScorer(data), Params: f.params, Random: f.random()}, nil
+}
+
+// meanOf gives each channel's mean over the rows that have no gap.
+func meanOf(x signal.Signal) []float64 {
+	samples, channels := x.Dims()
+	mean, buffer, count := make([]float64, channels), make([]float64, 256*channels), 0.0
+	for start := 0; start < samples; start += 256 {
+		rows := buffer[:min(256, samples-start)*channels]
+		x.ReadRows(rows, start)
+		for row := range slices.Chunk(rows, channels) {
+			if !math.IsNaN(floats.Sum(row)) {
+				floats.Add(mean, row)
+				count++
+			}
+		}
+	}
+	floats.Scale(1/count, mean)
+	return mean
+}
+
+// linear is the pipeline of one square matrix on whitened data.
+type linear struct {
+	fit     *fit
+	problem method.Problem
+	mean    []float64
+}
+
+func (l linear) score(w *mat.Dense) float64 { return l.problem.SMI.Score(w) }
+
+func (l linear) unmixing(w *mat.Dense) [][]float64 {
+	return linalg.Rows(linalg.Product(w, l.problem.Whitening.Forward))
+}
+
+func (l linear) review(w *mat.Dense) []notice.Warning {
+	if l.fit.method.Temporal {
+		return nil
+	}
+	return identifiability(l.problem, w)
+}
+
+// model scales the sources to unit variance and orders them by the variance that they explain. Each
+// gets the sign that it has in the channel that it is most correlated with.
+func (l linear) model(w *mat.Dense) (*Model, error) {
+	w = linalg.UnitRows(w)
+	inverse := linalg.Inverse(w)
+	if inverse == nil {
+		return nil, diverged(l.fit.params)
+	}
+	type component struct{ unmixing, mixing []float64 }
+	var components []component
+	patterns := linalg.Rows(linalg.Transpose(linalg.Product(l.problem.Whitening.Backward, inverse)))
+	for i, row := range l.unmixing(w) {
+		strongest := 0.0
+		for j, weight := range patterns[i] {
+			if loading := weight / l.problem.Whitening.Deviation[j]; math.Abs(loading) > math.Abs(strongest) {
+				strongest = loading
+			}
+		}
+		floats.Scale(math.Copysign(1, strongest), row)
+		floats.Scale(math.Copysign(1, strongest), patterns[i])
+		components = append(components, component{row, patterns[i]})
+	}
+	slices.SortStableFunc(components, func(a, b component) int {
+		return cmp.Compare(floats.Norm(b.mixing, 2), floats.Norm(a.mixing, 2))
+	})
+	model := &Model{Kind: Instantaneous, Mean: l.mean}
+	for i, c := range components {
+		model.Unmixing, patterns[i] = append(model.Unmixing, c.unmixing), c.mixing
+	}
+	model.Mixing = linalg.Rows(linalg.Transpose(linalg.FromRows(patterns)))
+	return model, nil
+}

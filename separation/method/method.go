@@ -1,0 +1,49 @@
+// Package method says what a separation method supplies. The catalogue in package separation lists
+// the methods, and its pipeline does everything that they have in common.
+package method
+
+import (
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/unmix-dev/unmix/separation/internal/smi"
+	"github.com/unmix-dev/unmix/separation/internal/tiles"
+	"github.com/unmix-dev/unmix/separation/internal/whiten"
+)
+
+// A Method is one way to separate.
+type Method struct {
+	Name, Summary string
+	Params        []Param // its own
+
+	// Defaults holds max_epochs and, if SMI stops the method and picks its best epoch, patience.
+	Defaults Params
+	// Paper holds the defaults that preset=paper changes. It is nil if the method has no such preset.
+	Paper Params
+
+	// Memory is the bytes that a solver allocates, beyond a few sweeps over the data. It may be nil.
+	Memory func(components, samples int, p Params) int64
+	// MaxComponents is where the cost becomes absurd, or 0 if it does not.
+	MaxComponents int
+	// Temporal marks a method that uses the order of the samples. It gets every row, with gaps mended,
+	// and can separate Gaussian sources.
+	Temporal bool
+
+	// Instantaneous starts a solver whose estimates are square matrices W, with sources W·z.
+	Instantaneous func(Problem) Solver[*mat.Dense]
+}
+
+// A Problem is whitened data z to separate.
+type Problem struct {
+	Data      *tiles.Data
+	Whitening *whiten.Whitening
+	SMI       *smi.Scorer
+	Params    Params
+	Random    *rand.Rand
+}
+
+// Tolerance declares the parameter by which a classical method stops.
+func Tolerance(standard float64, of string) Param {
+	return Param{Name: "tolerance", Type: Number, Default: standard, Min: new(0.0), Max: new(1.0), Help: "Stop when " + of + " is under this"}
+}

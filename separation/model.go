@@ -1,0 +1,66 @@
+package separation
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/signal"
+)
+
+// The kinds of mixing, and so of model.
+const (
+	Instantaneous = "instantaneous"
+)
+
+// A Model turns channels into sources and back.
+type Model struct {
+	Kind         string    `json:"kind"`
+	ChannelNames []string  `json:"channel_names"`
+	Mean         []float64 `json:"mean"`
+
+	Unmixing [][]float64 `json:"unmixing,omitempty"` // components × channels: sources = (x − mean)·unmixingᵀ
+	Mixing   [][]float64 `json:"mixing,omitempty"`   // channels × components
+}
+
+// Validate refuses a model whose parts do not fit together, as one read from a file may not.
+func (m *Model) Validate() error {
+	if m.Kind != Instantaneous {
+		return notice.Unsupported.Errorf("the model is of kind %.40q, which this version of unmix does not know", m.Kind)
+	}
+	channels, n := len(m.ChannelNames), m.Components()
+	if n == 0 || n > channels || !isMatrix([][]float64{m.Mean}, 1, channels) || !isMatrix(m.Unmixing, n, channels) || !isMatrix(m.Mixing, channels, n) {
+		return notice.Malformed.Errorf("the model's parts do not fit its %d channel names, or are not finite: save the model again", channels)
+	}
+	return nil
+}
+
+// isMatrix reports whether a is finite and of this shape.
+func isMatrix(a [][]float64, rows, cols int) bool {
+	return len(a) == rows && !slices.ContainsFunc(a, func(row []float64) bool {
+		return len(row) != cols || math.IsNaN(floats.Sum(row)*0)
+	})
+}
+
+// Components is the number of sources.
+func (m *Model) Components() int { return len(m.Unmixing) }
+
+// Weights says how strongly each source shows in each channel, as channels × components.
+func (m *Model) Weights() [][]float64 { return m.Mixing }
+
+// Transform gives the sources of x, which holds the model's channels in the model's order. They are
+// computed as they are read. A row with a gap gives a row of NaN.
+func (m *Model) Transform(x signal.Signal) signal.Signal {
+	return project(x, m.Mean, m.Unmixing)
+}
+
+// Reconstruct gives x less the excluded components, computed as it is read. What lies outside the
+// model stays, and so does a row with a gap.
+func (m *Model) Reconstruct(x signal.Signal, exclude []int) signal.Signal {
+	if len(exclude) == 0 {
+		return x
+	}
+	return subtract(x, m.Mean, m.Unmixing, m.Mixing, slices.Compact(slices.Sorted(slices.Values(exclude))))
+}
