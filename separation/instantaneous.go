@@ -18,7 +18,11 @@ import (
 
 // instantaneous fits x = A·s.
 func (f *fit) instantaneous() error {
-	problem, err := f.whiten(f.screened.Signal, whiten.Steps(f.raw, f.selection.Steps))
+	x := f.screened.Signal
+	if f.method.Temporal {
+		x = f.screened.Continuous
+	}
+	problem, err := f.whiten(x, whiten.Steps(f.raw, f.selection.Steps))
 	if err != nil {
 		return err
 	}
