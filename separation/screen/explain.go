@@ -2,8 +2,6 @@ package screen
 
 import (
 	"fmt"
-	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -32,20 +30,8 @@ func (s *Selection) refusal(rec *signal.Recording, found faults) string {
 		return fmt.Sprintf("separation needs at least two different channels, and this recording has %d; send a recording from several sensors, or one mono file for each", len(s.Used))
 	case s.Samples < fewestRows:
 		return fmt.Sprintf("only %d of %d rows have a value in every channel; name channels that were recorded together with channels", s.Samples, samples)
-	case identical(signal.Columns(rec.Signal, s.Used)):
-		return fmt.Sprintf("separation needs at least two different channels, and all %d are identical, as in a mono recording saved as stereo; send a recording from several sensors", len(s.Used))
 	}
 	return ""
-}
-
-func identical(x signal.Signal) bool {
-	samples, channels := x.Dims()
-	for _, row := range rowsOf(x, span{0, samples}) {
-		if slices.ContainsFunc(row[1:channels], func(v float64) bool { return math.Abs(v-row[0]) > 0 }) {
-			return false
-		}
-	}
-	return true
 }
 
 func (s *Selection) warn(code, format string, args ...any) {

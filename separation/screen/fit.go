@@ -4,7 +4,6 @@ import (
 	"context"
 	"sort"
 
-	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/signal"
 )
 
@@ -14,7 +13,6 @@ type Fitted struct {
 	// Continuous has every row, for methods that look along time. A straight line bridges
 	// each gap and glitch.
 	Continuous signal.Signal
-	Warnings   []notice.Warning
 	leftOut    []span
 }
 

@@ -203,7 +203,6 @@ func TestUnusableDataCanStillBeDescribed(t *testing.T) {
 	for want, rec := range map[string]*signal.Recording{
 		"this recording has 1;":         record(500, noise(1)),
 		`aside "t" (time)`:              record(500, column{"t", func(r int) float64 { return float64(r) }}, noise(1)),
-		"all 3 are identical":           record(500, noise(1), noise(1), noise(1)),
 		`row 321 of column "channel_1"`: record(500, noise(1), noise(2).plus(atRows(math.Inf(-1), 321, 400))),
 		"only 0 of 500 rows":            record(500, noise(1).plus(missing(0)), noise(2).plus(missing(1))),
 		"only 1 row;":                   record(1, noise(1), noise(2)),

@@ -1,0 +1,71 @@
+package analysis
+
+import (
+	"context"
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// A Component is what one source looks like, on the data as the fit saw it.
+type Component struct {
+	Index         int       `json:"index"`
+	Name          string    `json:"name"`
+	VarianceShare float64   `json:"variance_share"` // of all used channels, from 0 to 1
+	Kurtosis      float64   `json:"kurtosis"`       // excess: 0 for a Gaussian
+	Skewness      float64   `json:"skewness"`
+	PeakFrequency float64   `json:"peak_frequency"`
+	Spectrum      Spectrum  `json:"spectrum"`
+	Histogram     Histogram `json:"histogram"`
+	Weights       []Weight  `json:"weights"`
+}
+
+// A Weight is how strongly a component shows in one channel.
+type Weight struct {
+	Channel string  `json:"channel"`
+	Weight  float64 `json:"weight"`
+}
+
+// Components summarises each component. Drift, gaps and glitches that the fit did not see are left
+// out here too, or they would swamp every figure.
+func (s Separated) Components(ctx context.Context) ([]Component, error) {
+	fitted, err := s.Selection.ForFit(ctx, s.File.Recording)
+	if err != nil {
+		return nil, err
+	}
+	continuous := s.Model.Transform(fitted.Continuous)
+	shapes := shapesOf(ctx, fitted.WithoutFaults(continuous))
+	spectra := spectraOf(ctx, continuous, s.Selection.SampleRate)
+
+	var total float64 // what no component explains, and then what each does
+	if s.Model.Components() < len(s.Selection.Used) {
+		rest := s.Model.Reconstruct(fitted.Continuous, s.others(nil))
+		for _, channel := range shapesOf(ctx, fitted.WithoutFaults(rest)) {
+			total += channel.variance
+		}
+	}
+	weights := s.Model.Weights()
+	components := make([]Component, len(shapes))
+	for k, shape := range shapes {
+		c := Component{
+			Index:         k,
+			Name:          SourceName(k),
+			Kurtosis:      shape.kurtosis,
+			Skewness:      shape.skewness,
+			Histogram:     shape.histogram,
+			Spectrum:      spectra[k],
+			PeakFrequency: spectra[k].Frequencies[floats.MaxIdx(spectra[k].Power)],
+		}
+		for channel, name := range s.Model.ChannelNames {
+			weight := weights[channel][k]
+			c.Weights = append(c.Weights, Weight{name, weight})
+			c.VarianceShare += weight * weight * shape.variance
+		}
+		total += c.VarianceShare
+		components[k] = c
+	}
+	for k := range components {
+		components[k].VarianceShare /= max(total, math.SmallestNonzeroFloat64)
+	}
+	return components, ctx.Err()
+}

@@ -1,0 +1,94 @@
+package analysis
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/unmix-dev/unmix/internal/format"
+	"github.com/unmix-dev/unmix/separation"
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/screen"
+	"github.com/unmix-dev/unmix/separation/signal"
+)
+
+// Match finds the model's channels in new data: by name where both have names, and otherwise by
+// place. fitted is the selection that the model was fitted to, or nil if that is not known.
+// Channels, if any are given, say which columns to take.
+func Match(model *separation.Model, file *format.File, fitted *screen.Selection, channels ...string) (Separated, error) {
+	file, err := upright(file, len(model.ChannelNames))
+	if err != nil {
+		return Separated{}, err
+	}
+	selection, err := screen.Select(file.Recording, screen.Options{Channels: channels})
+	if err != nil {
+		return Separated{}, err
+	}
+	columns := selection.Used
+	if len(channels) == 0 {
+		if columns, err = columnsFor(model, file, selection, fitted); err != nil {
+			return Separated{}, err
+		}
+	}
+	if len(columns) != len(model.ChannelNames) {
+		return Separated{}, notice.Unusable.Errorf("the model needs %d channels and this data has %d; send the same channels as were fitted, in the same order",
+			len(model.ChannelNames), len(columns))
+	}
+	if selection, err = selection.Using(file.Recording, columns); err != nil {
+		return Separated{}, err
+	}
+	if fitted != nil && selection.SampleRate == 0 {
+		selection.SampleRate = fitted.SampleRate
+	}
+	return Separated{Data{file, selection}, model}, nil
+}
+
+// upright undoes a guessed transposition of a few new rows, which are wider than they are long.
+func upright(file *format.File, channels int) (*format.File, error) {
+	rows, columns := file.Dims()
+	if file.Description.Transposed && columns < channels && rows >= channels {
+		return file.WithLayout(format.SamplesByChannels, format.Limits{})
+	}
+	return file, nil
+}
+
+func columnsFor(model *separation.Model, file *format.File, own screen.Selection, fitted *screen.Selection) ([]int, error) {
+	names := screen.Names(file.Recording)
+	var columns []int
+	var missing []string
+	for _, name := range model.ChannelNames {
+		column := slices.Index(names, name)
+		if column < 0 {
+			missing = append(missing, strconv.Quote(name))
+		}
+		columns = append(columns, column)
+	}
+	fileIsNamed := slices.ContainsFunc(file.Channels, func(c signal.Channel) bool { return c.Name != "" })
+	if kind := file.Description.Format; (kind == "wav" || kind == "flac") && len(missing) == len(columns) {
+		fileIsNamed = false // these are the names of mono files, and each take has its own
+	}
+	modelIsNamed := slices.ContainsFunc(model.ChannelNames, func(name string) bool { return !screen.IsMadeUp(name) })
+
+	// Without names, a clock is the one sign that the columns are not where they were.
+	fits := func(columns []int) bool {
+		const leastRows = 100 // in fewer, a slow wave can look like a clock
+		return own.Samples < leastRows || !slices.ContainsFunc(own.SetAside, func(aside screen.SetAside) bool {
+			return aside.LabelsRows() && slices.Contains(columns, aside.Channel)
+		})
+	}
+	every := make([]int, len(names))
+	for i := range every {
+		every[i] = i
+	}
+	switch {
+	case fileIsNamed && missing == nil:
+		return columns, nil
+	case fileIsNamed && modelIsNamed:
+		return nil, notice.Unusable.Errorf("the model needs channels that this data lacks: %s; rename its columns, or send it without a header to match them by place", strings.Join(missing, ", "))
+	case len(every) == len(columns) && fits(every):
+		return every, nil
+	case fitted != nil && len(every) == len(fitted.Used)+len(fitted.SetAside) && fits(fitted.Used):
+		return fitted.Used, nil
+	}
+	return own.Used, nil
+}
