@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"encoding/json"
+
+	"github.com/spf13/cobra"
+
+	"github.com/unmix-dev/unmix/internal/analysis"
+	"github.com/unmix-dev/unmix/separation"
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/screen"
+)
+
+func newApply(env Env) *cobra.Command {
+	var (
+		o     outputs
+		given screen.Options
+		flags = jobFlags{}
+	)
+	cmd := &cobra.Command{
+		Use:   "apply MODEL FILE... -o OUT",
+		Short: "Apply a saved model to a recording",
+		Long: `Apply a saved model to a recording, with no new fit.
+
+MODEL comes from 'unmix separate --model' or from the API. Channels are matched by name where both
+have names, and otherwise by place.`,
+		Example: `  unmix apply model.json tuesday.edf -o sources.csv
+  unmix apply model.json tuesday.edf --exclude 0 -o clean.edf`,
+		Args: needs(2, "name a model and the recording to apply it to"),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if o.plotsHistory() {
+				return usagef("a saved model has no history; plot that with 'unmix separate'")
+			}
+			if err := o.check(env, paths); err != nil {
+				return err
+			}
+			model, err := interruptible(cmd.Context(), func() (*separation.Model, error) { return readModel(env, paths[0]) })
+			if err != nil {
+				return err
+			}
+			file, err := readRecording(cmd.Context(), env, paths[1:], flags[layoutParam])
+			if err != nil {
+				return err
+			}
+			if given.SampleRate > 0 {
+				file.SampleRate = given.SampleRate
+			}
+			separated, err := analysis.Match(model, file, nil, given.Channels...)
+			if err != nil {
+				return err
+			}
+			warnAll(newReporter(env, false), separated.Warnings())
+			return o.write(cmd.Context(), env, paths, &local{Separated: separated})
+		},
+	}
+	o.addFlags(cmd)
+	flags.addLayout(cmd)
+	cmd.Flags().StringSliceVar(&given.Channels, "channels", nil, "The channels that stand for the model's, by name or number, in the file's order.")
+	cmd.Flags().Float64Var(&given.SampleRate, "sample-rate", 0, "In `hertz`. Overrides the file's.")
+	return cmd
+}
+
+func readModel(env Env, path string) (*separation.Model, error) {
+	data, err := readAll(env, path)
+	if err != nil {
+		return nil, err
+	}
+	var model separation.Model
+	if err = json.Unmarshal(data, &model); err == nil {
+		err = model.Validate()
+	}
+	if err != nil {
+		return nil, notice.Malformed.Errorf("%s is no model that unmix can use: %v; save one with 'unmix separate --model'", path, err)
+	}
+	return &model, nil
+}
