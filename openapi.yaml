@@ -53,7 +53,7 @@ paths:
       parameters:
         - name: status
           in: query
-          schema: {$ref: "#/components/schemas/Status"}
+          schema: {type: string, enum: [queued, running, succeeded, failed, canceled], x-go-type: Status}
           x-go-type-skip-optional-pointer: false
         - name: limit
           in: query
@@ -323,7 +323,7 @@ paths:
       parameters:
         - name: name
           in: query
-          description: Which example.
+          description: "`voices` (the default), `eeg`, `ecg` or `waves`. Each has a usual format."
           schema: {type: string}
           x-go-type-skip-optional-pointer: false
         - $ref: "#/components/parameters/Format"
@@ -392,7 +392,7 @@ components:
       name: format
       in: query
       description: Without it, `Accept` decides, and then CSV.
-      schema: {type: string, enum: [csv, json, npy, wav, edf], x-go-type: string}
+      schema: {type: string, enum: [csv, json, npy, wav, edf, bdf], x-go-type: string}
       x-go-type-skip-optional-pointer: false
     Layout:
       name: layout
@@ -468,12 +468,14 @@ components:
         text/csv:
           schema: {type: string}
         application/json:
-          schema: {$ref: "#/components/schemas/Document"}
+          schema: {$ref: "#/components/schemas/Table"}
         application/x-npy:
           schema: {type: string, format: binary}
         audio/wav:
           schema: {type: string, format: binary}
-        application/x-edf:
+        application/bdf:
+          schema: {type: string, format: binary}
+        application/edf:
           schema: {type: string, format: binary}
     Fine:
       description: All is well.
@@ -584,6 +586,7 @@ components:
             warnings:
               type: array
               items: {$ref: "#/components/schemas/Notice"}
+            refusal: {type: string, description: "Why the data cannot be separated, if so."}
 
     Progress:
       type: object
@@ -655,7 +658,40 @@ components:
       properties:
         components:
           type: array
-          items: {type: object}
+          items: {$ref: "#/components/schemas/Component"}
+
+    Component:
+      description: One source, on the data as the fit saw it, without drift, gaps and glitches.
+      type: object
+      required: [index, name, variance_share, kurtosis, skewness, peak_frequency, spectrum, histogram, weights]
+      properties:
+        index: {type: integer}
+        name: {type: string}
+        variance_share: {type: number, format: double, description: "Of all used channels, from 0 to 1."}
+        kurtosis: {type: number, format: double, description: "Excess, so 0 for a Gaussian."}
+        skewness: {type: number, format: double}
+        peak_frequency: {type: number, format: double, description: "In hertz, or with no sample rate in cycles a sample."}
+        spectrum:
+          type: object
+          required: [frequencies, power]
+          properties:
+            frequencies: {$ref: "#/components/schemas/Vector"}
+            power: {$ref: "#/components/schemas/Vector"}
+        histogram:
+          type: object
+          required: [edges, counts]
+          properties:
+            edges: {$ref: "#/components/schemas/Vector"}
+            counts: {type: array, items: {type: integer}}
+        weights:
+          description: How strongly it shows in each channel.
+          type: array
+          items:
+            type: object
+            required: [channel, weight]
+            properties:
+              channel: {type: string}
+              weight: {type: number, format: double}
 
     Catalogue:
       type: object
@@ -696,6 +732,16 @@ components:
           type: array
           items: {type: string}
         help: {type: string}
+
+    Table:
+      type: object
+      required: [channel_names, data]
+      properties:
+        channel_names:
+          type: array
+          items: {type: string}
+        sample_rate: {type: number, format: double, nullable: true}
+        data: {$ref: "#/components/schemas/Rows"}
 
     Document:
       type: object

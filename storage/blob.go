@@ -44,7 +44,6 @@ type Blob struct {
 	file   *os.File
 	mapped mmap.MMap
 	saved  bool
-	shared bool // opened from a job, so the blobs table has it
 
 	// While it is written:
 	hash     *xxh3.Hasher
@@ -109,9 +108,6 @@ func (b *Blob) Bytes() []byte { return b.mapped }
 
 // Save makes a sealed blob survive a crash. Until a job uses it, it is an orphan.
 func (b *Blob) Save(ctx context.Context) error {
-	if b.saved {
-		return nil
-	}
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
 	return b.store.do("save blob", func() error {
@@ -137,17 +133,17 @@ func (b *Blob) Close() {
 	}
 }
 
-// Discard closes a blob that no job came to use, and removes it. A blob opened from a job is only closed.
+// Discard closes a new blob that no job came to use, and removes it.
 func (b *Blob) Discard(ctx context.Context) {
 	b.Close()
-	if b.saved && !b.shared {
+	if b.saved {
 		b.store.discard(ctx, b.Name)
 	}
 }
 
 // OpenBlob maps a job's blob, after checking that it is as it was written.
 func (s *Store) OpenBlob(ctx context.Context, ref BlobRef) (*Blob, error) {
-	b := &Blob{BlobRef: ref, store: s, saved: true, shared: true}
+	b := &Blob{BlobRef: ref, store: s, saved: true}
 	err := s.do("open blob", func() (err error) {
 		if b.file, err = s.blobs.open(ctx, ref.Name); err != nil {
 			return err

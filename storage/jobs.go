@@ -75,19 +75,16 @@ type NewJob struct {
 	IdempotencyKey string // optional
 	Created        time.Time
 	Request        []byte
-	Blobs          []*Blob // each one saved, or opened from another job
+	Blobs          []BlobRef // saved
+	Shared         bool      // the blobs are another job's
 	Queue          Queue
 	MaxQueued      int // the length at which the queue is full
 }
 
 // Insert stores a job and its queue entry together. It returns ErrNotFound if the last job that shared
-// one of its blobs has just been deleted.
+// its blobs has just been deleted.
 func (s *Store) Insert(ctx context.Context, j NewJob) error {
-	refs := make([]BlobRef, len(j.Blobs))
-	for i, blob := range j.Blobs {
-		refs[i] = blob.BlobRef
-	}
-	blobs, err := json.Marshal(refs)
+	blobs, err := json.Marshal(j.Blobs)
 	if err != nil {
 		return err
 	}
@@ -108,7 +105,7 @@ func (s *Store) Insert(ctx context.Context, j NewJob) error {
 		if queued >= j.MaxQueued {
 			return ErrQueueFull
 		}
-		return t.use(j.Blobs)
+		return t.use(j.Blobs, j.Shared)
 	})
 	if err == nil {
 		s.wake(ctx, j.Queue)

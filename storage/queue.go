@@ -15,10 +15,7 @@ import (
 // A Queue is a line of jobs with workers of its own.
 type Queue string
 
-const (
-	insertTopic  = "river_insert"
-	pollInterval = time.Second // only for a lost announcement
-)
+const insertTopic = "river_insert"
 
 func (q Queue) announcement() string { return fmt.Sprintf(`{"queue": %q}`, q) }
 
@@ -49,7 +46,7 @@ func (t tx) dequeue(entry int64) error {
 func (s *Store) Work(ctx context.Context, slots map[Queue]int, grace time.Duration, work func(context.Context, Attempt)) (stopped <-chan struct{}, err error) {
 	config := &river.Config{
 		FetchCooldown:          river.FetchCooldownMin,
-		FetchPollInterval:      pollInterval,
+		FetchPollInterval:      s.poll,
 		JobTimeout:             -1,
 		LeaderElectionDisabled: true,
 		Logger:                 s.config.Log,

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/riverqueue/river"
 )
@@ -44,6 +45,7 @@ type Store struct {
 	blobs  bucket
 	prefix string // of the names of this installation's blobs
 	queue  *river.Client[*sql.Tx]
+	poll   time.Duration // between looks at the queue, in case an announcement is lost
 	config Config
 }
 
@@ -52,7 +54,7 @@ func Open(ctx context.Context, c Config) (_ *Store, err error) {
 	if c.Around == nil {
 		c.Around = func(_ string, run func() error) error { return run() }
 	}
-	s := &Store{config: c}
+	s := &Store{config: c, poll: time.Second}
 	switch {
 	case c.Database == "":
 		s.database, err = openSQLite(c.Dir)

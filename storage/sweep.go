@@ -6,12 +6,12 @@ import (
 )
 
 // use counts a new job among the users of its blobs.
-func (t tx) use(blobs []*Blob) error {
+func (t tx) use(blobs []BlobRef, shared bool) error {
+	query := `INSERT INTO blobs VALUES ($1, 1) RETURNING jobs`
+	if shared {
+		query = `UPDATE blobs SET jobs = jobs + 1 WHERE name = $1 RETURNING jobs`
+	}
 	for _, blob := range blobs {
-		query := `INSERT INTO blobs VALUES ($1, 1) RETURNING jobs`
-		if blob.shared {
-			query = `UPDATE blobs SET jobs = jobs + 1 WHERE name = $1 RETURNING jobs`
-		}
 		if err := t.scan(ErrNotFound, []any{new(int)}, query, blob.Name); err != nil {
 			return err
 		}

@@ -61,9 +61,39 @@ type Catalogue struct {
 	Params []Param `json:"params"`
 }
 
+// Component One source, on the data as the fit saw it, without drift, gaps and glitches.
+type Component struct {
+	Histogram struct {
+		Counts []int  `json:"counts"`
+		Edges  Vector `json:"edges"`
+	} `json:"histogram"`
+	Index int `json:"index"`
+
+	// Kurtosis Excess, so 0 for a Gaussian.
+	Kurtosis float64 `json:"kurtosis"`
+	Name     string  `json:"name"`
+
+	// PeakFrequency In hertz, or with no sample rate in cycles a sample.
+	PeakFrequency float64 `json:"peak_frequency"`
+	Skewness      float64 `json:"skewness"`
+	Spectrum      struct {
+		Frequencies Vector `json:"frequencies"`
+		Power       Vector `json:"power"`
+	} `json:"spectrum"`
+
+	// VarianceShare Of all used channels, from 0 to 1.
+	VarianceShare float64 `json:"variance_share"`
+
+	// Weights How strongly it shows in each channel.
+	Weights []struct {
+		Channel string  `json:"channel"`
+		Weight  float64 `json:"weight"`
+	} `json:"weights"`
+}
+
 // ComponentList defines model for ComponentList.
 type ComponentList struct {
-	Components []map[string]any `json:"components"`
+	Components []Component `json:"components"`
 }
 
 // Document defines model for Document.
@@ -102,6 +132,9 @@ type Inspection struct {
 	Channels int    `json:"channels"`
 	Format   string `json:"format"`
 	Preview  Rows   `json:"preview"`
+
+	// Refusal Why the data cannot be separated, if so.
+	Refusal string `json:"refusal,omitempty,omitzero"`
 
 	// SampleRate In hertz, if known.
 	SampleRate float64    `json:"sample_rate,omitzero"`
@@ -230,6 +263,13 @@ type SetAside struct {
 // Status defines model for Status.
 type Status string
 
+// Table defines model for Table.
+type Table struct {
+	ChannelNames []string `json:"channel_names"`
+	Data         Rows     `json:"data"`
+	SampleRate   float64  `json:"sample_rate,omitzero"`
+}
+
 // Vector defines model for Vector.
 type Vector = []float64
 
@@ -272,7 +312,7 @@ type Stop = int
 type Refused = Problem
 
 // Signals defines model for Signals.
-type Signals = Document
+type Signals = Table
 
 // TheJob defines model for TheJob.
 type TheJob = Job
@@ -282,7 +322,7 @@ type Upload = Document
 
 // GetExampleParams defines parameters for GetExample.
 type GetExampleParams struct {
-	// Name Which example.
+	// Name `voices` (the default), `eeg`, `ecg` or `waves`. Each has a usual format.
 	Name *string `form:"name,omitempty" json:"name,omitempty"`
 
 	// Format Without it, `Accept` decides, and then CSV.
