@@ -3,12 +3,16 @@ package main
 
 import (
 	"context"
+	_ "embed"
 	"os"
 
 	"github.com/unmix-dev/unmix/internal/cli"
 )
 
+//go:embed openapi.yaml
+var openAPI []byte
+
 func main() {
-	env := cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	env := cli.Env{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, OpenAPI: openAPI}
 	os.Exit(cli.Run(context.Background(), os.Args[1:], env))
 }

@@ -90,7 +90,7 @@ func newRoot(env Env) *cobra.Command {
 	root.SetGlobalNormalizationFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
 		return pflag.NormalizedName(flagName(name))
 	})
-	root.AddCommand(newSeparate(env), newInspect(env), newApply(env), newJobs(env), newExample(env), newVersion(env))
+	root.AddCommand(newServe(env), newWorker(env), newSeparate(env), newInspect(env), newApply(env), newJobs(env), newExample(env), newVersion(env))
 	return root
 }
 
