@@ -2,10 +2,16 @@ package separation
 
 import (
 	"github.com/unmix-dev/unmix/separation/fastica"
+	"github.com/unmix-dev/unmix/separation/jade"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/picard"
+	"github.com/unmix-dev/unmix/separation/sobi"
 )
 
 // catalogue lists the methods. The first is the default.
 var catalogue = []method.Method{
 	fastica.Method,
+	picard.Method,
+	jade.Method,
+	sobi.Method,
 }

@@ -11,6 +11,7 @@ var _ = define("kernel",
 	kernel{"widen", "func(dst []float64, x []float32)", widen},
 	kernel{"addWidened", "func(dst []float64, x []float32)", addWidened},
 	kernel{"standardize", "func(x, centre, scale []float64)", standardize},
+	kernel{"rotate", "func(x, y []float64, cos, sin float64)", rotate},
 	kernel{"multiply", "func(dst, x, y []float32)", multiply},
 	kernel{"exp", "func(x []float32)", func(s isa) { s.replace(s.exp) }},
 	kernel{"entropy", "func(x []float32) (sum float32)", entropy},
@@ -42,6 +43,19 @@ func standardize(s isa) {
 	each("x", s.lanes()/2, func(i reg.Register) {
 		centred := s.apply(VSUBPD, centre.Idx(i, 8), s.load(x.Idx(i, 8)))
 		VMOVUPD(s.apply(VMULPD, scale.Idx(i, 8), centred), x.Idx(i, 8))
+	})
+}
+
+func rotate(s isa) {
+	xs, ys := slice("x"), slice("y")
+	cos, sin := s.apply(VBROADCASTSD, argument("cos")), s.apply(VBROADCASTSD, argument("sin"))
+	each("x", s.lanes()/2, func(i reg.Register) {
+		x, y := s.load(xs.Idx(i, 8)), s.load(ys.Idx(i, 8))
+		first, second := s.apply(VMULPD, x, cos), s.apply(VMULPD, y, cos)
+		VFMADD231PD(y, sin, first)
+		VFNMADD231PD(x, sin, second)
+		VMOVUPD(first, xs.Idx(i, 8))
+		VMOVUPD(second, ys.Idx(i, 8))
 	})
 }
 

@@ -94,13 +94,14 @@ var pointwise = map[string]func(x, y []float32) []float64{
 		sum, slopes := LogCosh(x, y, x)
 		return []float64{sum, slopes}
 	},
-	"Standardize": func(x, y []float32) []float64 {
+	"float64": func(x, y []float32) []float64 {
 		a, b := make([]float64, len(x)), make([]float64, len(x))
 		Widen(a, x)
 		Widen(b, y)
 		AddWidened(b, x)
+		Rotate(a, b, 0.6, 0.8)
 		Standardize(a, b, b)
-		return a
+		return append(a, b...)
 	},
 	"Count": func(x, _ []float32) []float64 {
 		h, weights := make(Histogram, 40), make([]float64, 40)

@@ -39,6 +39,17 @@ func Standardize(x, centre, scale []float64) {
 	}
 }
 
+// Rotate sets x[i], y[i] = cos·x[i] + sin·y[i], cos·y[i] − sin·x[i].
+func Rotate(x, y []float64, cos, sin float64) {
+	n := isa.Whole(len(x))
+	if n > 0 {
+		rotateVector(x[:n], y[:n], cos, sin)
+	}
+	for i := n; i < len(x); i++ {
+		x[i], y[i] = cos*x[i]+sin*y[i], cos*y[i]-sin*x[i]
+	}
+}
+
 // Multiply sets dst[i] = x[i]·y[i].
 func Multiply(dst, x, y []float32) {
 	n := isa.Whole(len(x))

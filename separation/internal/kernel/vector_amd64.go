@@ -74,6 +74,20 @@ func standardizeAVX2(x, centre, scale []float64)
 //go:noescape
 func standardizeAVX512(x, centre, scale []float64)
 
+func rotateVector(x, y []float64, cos, sin float64) {
+	if isa.Current == isa.AVX512 {
+		rotateAVX512(x, y, cos, sin)
+	} else {
+		rotateAVX2(x, y, cos, sin)
+	}
+}
+
+//go:noescape
+func rotateAVX2(x, y []float64, cos, sin float64)
+
+//go:noescape
+func rotateAVX512(x, y []float64, cos, sin float64)
+
 func multiplyVector(dst, x, y []float32) {
 	if isa.Current == isa.AVX512 {
 		multiplyAVX512(dst, x, y)

@@ -514,6 +514,66 @@ done20:
 	VZEROUPPER
 	RET
 
+// func rotateAVX2(x []float64, y []float64, cos float64, sin float64)
+// Requires: AVX, FMA3
+TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD cos+48(FP), Y0
+	VBROADCASTSD sin+56(FP), Y1
+	XORQ         DX, DX
+	MOVQ         x_len+8(FP), BX
+	CMPQ         BX, $0x00000004
+	JL           done22
+
+loop21:
+	VMOVUPS      (AX)(DX*8), Y2
+	VMOVUPS      (CX)(DX*8), Y3
+	VMULPD       Y2, Y0, Y4
+	VMULPD       Y3, Y0, Y5
+	VFMADD231PD  Y3, Y1, Y4
+	VFNMADD231PD Y2, Y1, Y5
+	VMOVUPD      Y4, (AX)(DX*8)
+	VMOVUPD      Y5, (CX)(DX*8)
+	ADDQ         $0x00000004, DX
+	SUBQ         $0x00000004, BX
+	CMPQ         BX, $0x00000004
+	JGE          loop21
+
+done22:
+	VZEROUPPER
+	RET
+
+// func rotateAVX512(x []float64, y []float64, cos float64, sin float64)
+// Requires: AVX, AVX512F
+TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
+	MOVQ         x_base+0(FP), AX
+	MOVQ         y_base+24(FP), CX
+	VBROADCASTSD cos+48(FP), Z0
+	VBROADCASTSD sin+56(FP), Z1
+	XORQ         DX, DX
+	MOVQ         x_len+8(FP), BX
+	CMPQ         BX, $0x00000008
+	JL           done24
+
+loop23:
+	VMOVUPS      (AX)(DX*8), Z2
+	VMOVUPS      (CX)(DX*8), Z3
+	VMULPD       Z2, Z0, Z4
+	VMULPD       Z3, Z0, Z5
+	VFMADD231PD  Z3, Z1, Z4
+	VFNMADD231PD Z2, Z1, Z5
+	VMOVUPD      Z4, (AX)(DX*8)
+	VMOVUPD      Z5, (CX)(DX*8)
+	ADDQ         $0x00000008, DX
+	SUBQ         $0x00000008, BX
+	CMPQ         BX, $0x00000008
+	JGE          loop23
+
+done24:
+	VZEROUPPER
+	RET
+
 // func multiplyAVX2(dst []float32, x []float32, y []float32)
 // Requires: AVX
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
@@ -523,18 +583,18 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+32(FP), SI
 	CMPQ SI, $0x00000008
-	JL   done22
+	JL   done26
 
-loop21:
+loop25:
 	VMOVUPS (CX)(BX*4), Y0
 	VMULPS  (DX)(BX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(BX*4)
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     loop21
+	JGE     loop25
 
-done22:
+done26:
 	VZEROUPPER
 	RET
 
@@ -547,18 +607,18 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+32(FP), SI
 	CMPQ SI, $0x00000010
-	JL   done24
+	JL   done28
 
-loop23:
+loop27:
 	VMOVUPS (CX)(BX*4), Z0
 	VMULPS  (DX)(BX*4), Z0, Z0
 	VMOVUPS Z0, (AX)(BX*4)
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop23
+	JGE     loop27
 
-done24:
+done28:
 	VZEROUPPER
 	RET
 
@@ -569,9 +629,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-24
 	XORQ CX, CX
 	MOVQ x_len+8(FP), DX
 	CMPQ DX, $0x00000008
-	JL   done26
+	JL   done30
 
-loop25:
+loop29:
 	VMOVUPS      (AX)(CX*4), Y0
 	VBROADCASTSS xc22c0000<>+0(SB), Y1
 	VMAXPS       Y1, Y0, Y0
@@ -606,9 +666,9 @@ loop25:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop25
+	JGE          loop29
 
-done26:
+done30:
 	VZEROUPPER
 	RET
 
@@ -649,9 +709,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-24
 	XORQ CX, CX
 	MOVQ x_len+8(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done28
+	JL   done32
 
-loop27:
+loop31:
 	VMOVUPS      (AX)(CX*4), Z0
 	VBROADCASTSS xc22c0000<>+0(SB), Z1
 	VMAXPS       Z1, Z0, Z0
@@ -686,9 +746,9 @@ loop27:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop27
+	JGE          loop31
 
-done28:
+done32:
 	VZEROUPPER
 	RET
 
@@ -700,9 +760,9 @@ TEXT ·entropyAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done30
+	JL     done34
 
-loop29:
+loop33:
 	VMOVUPS      (AX)(CX*4), Y1
 	VBROADCASTSS x0da24260<>+0(SB), Y2
 	VMAXPS       Y2, Y1, Y2
@@ -732,9 +792,9 @@ loop29:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop29
+	JGE          loop33
 
-done30:
+done34:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -756,9 +816,9 @@ TEXT ·entropyAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done32
+	JL     done36
 
-loop31:
+loop35:
 	VMOVUPS      (AX)(CX*4), Z1
 	VBROADCASTSS x0da24260<>+0(SB), Z2
 	VMAXPS       Z2, Z1, Z2
@@ -788,9 +848,9 @@ loop31:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop31
+	JGE          loop35
 
-done32:
+done36:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -811,9 +871,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done34
+	JL     done38
 
-loop33:
+loop37:
 	VMOVUPS      (AX)(CX*4), Y1
 	VBROADCASTSS x7fffffff<>+0(SB), Y2
 	VANDPS       Y2, Y1, Y2
@@ -861,9 +921,9 @@ loop33:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop33
+	JGE          loop37
 
-done34:
+done38:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -885,9 +945,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done36
+	JL     done40
 
-loop35:
+loop39:
 	VMOVUPS      (AX)(CX*4), Z1
 	VBROADCASTSS x7fffffff<>+0(SB), Z2
 	VANDPS       Z2, Z1, Z2
@@ -935,9 +995,9 @@ loop35:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop35
+	JGE          loop39
 
-done36:
+done40:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -958,9 +1018,9 @@ TEXT ·bellAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done38
+	JL     done42
 
-loop37:
+loop41:
 	VMOVUPS      (AX)(CX*4), Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS xbf000000<>+0(SB), Y3
@@ -1001,9 +1061,9 @@ loop37:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop37
+	JGE          loop41
 
-done38:
+done42:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -1025,9 +1085,9 @@ TEXT ·bellAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done40
+	JL     done44
 
-loop39:
+loop43:
 	VMOVUPS      (AX)(CX*4), Z1
 	VMULPS       Z1, Z1, Z2
 	VBROADCASTSS xbf000000<>+0(SB), Z3
@@ -1068,9 +1128,9 @@ loop39:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop39
+	JGE          loop43
 
-done40:
+done44:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -1094,9 +1154,9 @@ TEXT ·logCoshAVX2(SB), NOSPLIT, $0-80
 	XORQ   BX, BX
 	MOVQ   x_len+56(FP), SI
 	CMPQ   SI, $0x00000008
-	JL     done42
+	JL     done46
 
-loop41:
+loop45:
 	VMOVUPS      (DX)(BX*4), Y2
 	VBROADCASTSS x7fffffff<>+0(SB), Y3
 	VANDPS       Y3, Y2, Y3
@@ -1173,9 +1233,9 @@ loop41:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          loop41
+	JGE          loop45
 
-done42:
+done46:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPS       X0, X2, X2
 	VPERMILPS    $0x4e, X2, X0
@@ -1204,9 +1264,9 @@ TEXT ·logCoshAVX512(SB), NOSPLIT, $0-80
 	XORQ   BX, BX
 	MOVQ   x_len+56(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     done44
+	JL     done48
 
-loop43:
+loop47:
 	VMOVUPS      (DX)(BX*4), Z2
 	VBROADCASTSS x7fffffff<>+0(SB), Z3
 	VANDPS       Z3, Z2, Z3
@@ -1283,9 +1343,9 @@ loop43:
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          loop43
+	JGE          loop47
 
-done44:
+done48:
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -1315,17 +1375,17 @@ TEXT ·mul32AVX2(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000018
-	JL   done46
+	JL   done50
 
-loop45:
+loop49:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done48
+	JL   done52
 
-loop47:
+loop51:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1339,7 +1399,7 @@ loop47:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh49
+	JE      fresh53
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1370,7 +1430,7 @@ loop47:
 	VMOVUPS Y11, Y11
 	ADDQ    cRow+72(FP), R9
 
-fresh49:
+fresh53:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1378,9 +1438,9 @@ fresh49:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done51
+	JL   done55
 
-loop50:
+loop54:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VMOVUPS      64(R10), Y14
@@ -1404,9 +1464,9 @@ loop50:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop50
+	JGE          loop54
 
-done51:
+done55:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1426,13 +1486,13 @@ done51:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop47
+	JGE     loop51
 
-done48:
+done52:
 	CMPQ R8, $0x00000002
-	JL   done53
+	JL   done57
 
-loop52:
+loop56:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1440,7 +1500,7 @@ loop52:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh54
+	JE      fresh58
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1457,7 +1517,7 @@ loop52:
 	VMOVUPS Y5, Y5
 	ADDQ    cRow+72(FP), R9
 
-fresh54:
+fresh58:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1465,9 +1525,9 @@ fresh54:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done56
+	JL   done60
 
-loop55:
+loop59:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VMOVUPS      64(R10), Y8
@@ -1483,9 +1543,9 @@ loop55:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop55
+	JGE          loop59
 
-done56:
+done60:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1497,18 +1557,18 @@ done56:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop52
+	JGE     loop56
 
-done53:
+done57:
 	CMPQ R8, $0x00000001
-	JL   done58
+	JL   done62
 
-loop57:
+loop61:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh59
+	JE      fresh63
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1518,7 +1578,7 @@ loop57:
 	VMOVUPS Y2, Y2
 	ADDQ    cRow+72(FP), R9
 
-fresh59:
+fresh63:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1526,9 +1586,9 @@ fresh59:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done61
+	JL   done65
 
-loop60:
+loop64:
 	VMOVUPS      (R10), Y3
 	VMOVUPS      32(R10), Y4
 	VMOVUPS      64(R10), Y5
@@ -1540,9 +1600,9 @@ loop60:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop60
+	JGE          loop64
 
-done61:
+done65:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1550,27 +1610,27 @@ done61:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop57
+	JGE     loop61
 
-done58:
+done62:
 	ADDQ $0x00000060, BX
 	SUBQ $0x00000018, DX
 	CMPQ DX, $0x00000018
-	JGE  loop45
+	JGE  loop49
 
-done46:
+done50:
 	CMPQ DX, $0x00000010
-	JL   done63
+	JL   done67
 
-loop62:
+loop66:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done65
+	JL   done69
 
-loop64:
+loop68:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1580,7 +1640,7 @@ loop64:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh66
+	JE      fresh70
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1603,7 +1663,7 @@ loop64:
 	VMOVUPS Y7, Y7
 	ADDQ    cRow+72(FP), R9
 
-fresh66:
+fresh70:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1611,9 +1671,9 @@ fresh66:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done68
+	JL   done72
 
-loop67:
+loop71:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSS (R9), Y10
@@ -1632,9 +1692,9 @@ loop67:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop67
+	JGE          loop71
 
-done68:
+done72:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -1650,19 +1710,19 @@ done68:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop64
+	JGE     loop68
 
-done65:
+done69:
 	CMPQ R8, $0x00000002
-	JL   done70
+	JL   done74
 
-loop69:
+loop73:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh71
+	JE      fresh75
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1675,7 +1735,7 @@ loop69:
 	VMOVUPS Y3, Y3
 	ADDQ    cRow+72(FP), R9
 
-fresh71:
+fresh75:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1683,9 +1743,9 @@ fresh71:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done73
+	JL   done77
 
-loop72:
+loop76:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSS (R9), Y6
@@ -1698,9 +1758,9 @@ loop72:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop72
+	JGE          loop76
 
-done73:
+done77:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -1710,17 +1770,17 @@ done73:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop69
+	JGE     loop73
 
-done70:
+done74:
 	CMPQ R8, $0x00000001
-	JL   done75
+	JL   done79
 
-loop74:
+loop78:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh76
+	JE      fresh80
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1728,7 +1788,7 @@ loop74:
 	VMOVUPS Y1, Y1
 	ADDQ    cRow+72(FP), R9
 
-fresh76:
+fresh80:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1736,9 +1796,9 @@ fresh76:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done78
+	JL   done82
 
-loop77:
+loop81:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSS (R9), Y4
@@ -1748,27 +1808,27 @@ loop77:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop77
+	JGE          loop81
 
-done78:
+done82:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop74
+	JGE     loop78
 
-done75:
+done79:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000010, DX
 	CMPQ DX, $0x00000010
-	JGE  loop62
+	JGE  loop66
 
-done63:
-loop79:
+done67:
+loop83:
 	CMPQ    DX, $0x00000000
-	JLE     done80
+	JLE     done84
 	MOVQ    $0x00000008, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -1780,15 +1840,15 @@ loop79:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done82
+	JL      done86
 
-loop81:
+loop85:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh83
+	JE         fresh87
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -1803,7 +1863,7 @@ loop81:
 	VMOVUPS    Y4, Y4
 	ADDQ       cRow+72(FP), R9
 
-fresh83:
+fresh87:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1811,9 +1871,9 @@ fresh83:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done85
+	JL   done89
 
-loop84:
+loop88:
 	VMASKMOVPS   (R10), Y0, Y5
 	VBROADCASTSS (R9), Y6
 	VFMADD231PS  Y5, Y6, Y1
@@ -1827,9 +1887,9 @@ loop84:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop84
+	JGE          loop88
 
-done85:
+done89:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -1841,17 +1901,17 @@ done85:
 	LEAQ       (SI)(AX*4), SI
 	SUBQ       $0x00000004, R8
 	CMPQ       R8, $0x00000004
-	JGE        loop81
+	JGE        loop85
 
-done82:
+done86:
 	CMPQ R8, $0x00000002
-	JL   done87
+	JL   done91
 
-loop86:
+loop90:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh88
+	JE         fresh92
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -1860,7 +1920,7 @@ loop86:
 	VMOVUPS    Y2, Y2
 	ADDQ       cRow+72(FP), R9
 
-fresh88:
+fresh92:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1868,9 +1928,9 @@ fresh88:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done90
+	JL   done94
 
-loop89:
+loop93:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y3, Y4, Y1
@@ -1880,9 +1940,9 @@ loop89:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop89
+	JGE          loop93
 
-done90:
+done94:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -1890,22 +1950,22 @@ done90:
 	LEAQ       (SI)(AX*2), SI
 	SUBQ       $0x00000002, R8
 	CMPQ       R8, $0x00000002
-	JGE        loop86
+	JGE        loop90
 
-done87:
+done91:
 	CMPQ R8, $0x00000001
-	JL   done92
+	JL   done96
 
-loop91:
+loop95:
 	VXORPS     Y1, Y1, Y1
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh93
+	JE         fresh97
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
 	ADDQ       cRow+72(FP), R9
 
-fresh93:
+fresh97:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1913,9 +1973,9 @@ fresh93:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done95
+	JL   done99
 
-loop94:
+loop98:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y1
@@ -1923,22 +1983,22 @@ loop94:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop94
+	JGE          loop98
 
-done95:
+done99:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	LEAQ       (SI)(AX*1), SI
 	SUBQ       $0x00000001, R8
 	CMPQ       R8, $0x00000001
-	JGE        loop91
+	JGE        loop95
 
-done92:
+done96:
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, DX
-	JMP  loop79
+	JMP  loop83
 
-done80:
+done84:
 	VZEROUPPER
 	RET
 
@@ -1960,17 +2020,17 @@ TEXT ·mul32AVX512(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000040
-	JL   done97
+	JL   done101
 
-loop96:
+loop100:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done99
+	JL   done103
 
-loop98:
+loop102:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -1988,7 +2048,7 @@ loop98:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh100
+	JE      fresh104
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2027,7 +2087,7 @@ loop98:
 	VMOVUPS Z15, Z15
 	ADDQ    cRow+72(FP), R9
 
-fresh100:
+fresh104:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2035,9 +2095,9 @@ fresh100:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done102
+	JL   done106
 
-loop101:
+loop105:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VMOVUPS      128(R10), Z18
@@ -2066,9 +2126,9 @@ loop101:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop101
+	JGE          loop105
 
-done102:
+done106:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2092,13 +2152,13 @@ done102:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop98
+	JGE     loop102
 
-done99:
+done103:
 	CMPQ R8, $0x00000002
-	JL   done104
+	JL   done108
 
-loop103:
+loop107:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2108,7 +2168,7 @@ loop103:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh105
+	JE      fresh109
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2129,7 +2189,7 @@ loop103:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh105:
+fresh109:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2137,9 +2197,9 @@ fresh105:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done107
+	JL   done111
 
-loop106:
+loop110:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -2158,9 +2218,9 @@ loop106:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop106
+	JGE          loop110
 
-done107:
+done111:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2174,19 +2234,19 @@ done107:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop103
+	JGE     loop107
 
-done104:
+done108:
 	CMPQ R8, $0x00000001
-	JL   done109
+	JL   done113
 
-loop108:
+loop112:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh110
+	JE      fresh114
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2198,7 +2258,7 @@ loop108:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh110:
+fresh114:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2206,9 +2266,9 @@ fresh110:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done112
+	JL   done116
 
-loop111:
+loop115:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -2222,9 +2282,9 @@ loop111:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop111
+	JGE          loop115
 
-done112:
+done116:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2233,27 +2293,27 @@ done112:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop108
+	JGE     loop112
 
-done109:
+done113:
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000040, DX
 	CMPQ DX, $0x00000040
-	JGE  loop96
+	JGE  loop100
 
-done97:
+done101:
 	CMPQ DX, $0x00000020
-	JL   done114
+	JL   done118
 
-loop113:
+loop117:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done116
+	JL   done120
 
-loop115:
+loop119:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2263,7 +2323,7 @@ loop115:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh117
+	JE      fresh121
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2286,7 +2346,7 @@ loop115:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh117:
+fresh121:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2294,9 +2354,9 @@ fresh117:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done119
+	JL   done123
 
-loop118:
+loop122:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R9), Z10
@@ -2315,9 +2375,9 @@ loop118:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop118
+	JGE          loop122
 
-done119:
+done123:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -2333,19 +2393,19 @@ done119:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop115
+	JGE     loop119
 
-done116:
+done120:
 	CMPQ R8, $0x00000002
-	JL   done121
+	JL   done125
 
-loop120:
+loop124:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh122
+	JE      fresh126
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2358,7 +2418,7 @@ loop120:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh122:
+fresh126:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2366,9 +2426,9 @@ fresh122:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done124
+	JL   done128
 
-loop123:
+loop127:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VBROADCASTSS (R9), Z6
@@ -2381,9 +2441,9 @@ loop123:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop123
+	JGE          loop127
 
-done124:
+done128:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -2393,17 +2453,17 @@ done124:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop120
+	JGE     loop124
 
-done121:
+done125:
 	CMPQ R8, $0x00000001
-	JL   done126
+	JL   done130
 
-loop125:
+loop129:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh127
+	JE      fresh131
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2411,7 +2471,7 @@ loop125:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh127:
+fresh131:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2419,9 +2479,9 @@ fresh127:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done129
+	JL   done133
 
-loop128:
+loop132:
 	VMOVUPS      (R10), Z2
 	VMOVUPS      64(R10), Z3
 	VBROADCASTSS (R9), Z4
@@ -2431,27 +2491,27 @@ loop128:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop128
+	JGE          loop132
 
-done129:
+done133:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop125
+	JGE     loop129
 
-done126:
+done130:
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop113
+	JGE  loop117
 
-done114:
-loop130:
+done118:
+loop134:
 	CMPQ    DX, $0x00000000
-	JLE     done131
+	JLE     done135
 	MOVQ    $0x00000010, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -2464,15 +2524,15 @@ loop130:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done133
+	JL      done137
 
-loop132:
+loop136:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh134
+	JE      fresh138
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
@@ -2491,7 +2551,7 @@ loop132:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh134:
+fresh138:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2499,9 +2559,9 @@ fresh134:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done136
+	JL   done140
 
-loop135:
+loop139:
 	VXORPS       Z4, Z4, Z4
 	VMOVUPS      (R10), K1, Z4
 	VBROADCASTSS (R9), Z5
@@ -2516,9 +2576,9 @@ loop135:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop135
+	JGE          loop139
 
-done136:
+done140:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPS Z1, K1, (DI)
@@ -2530,17 +2590,17 @@ done136:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop132
+	JGE     loop136
 
-done133:
+done137:
 	CMPQ R8, $0x00000002
-	JL   done138
+	JL   done142
 
-loop137:
+loop141:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh139
+	JE      fresh143
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
@@ -2551,7 +2611,7 @@ loop137:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh139:
+fresh143:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2559,9 +2619,9 @@ fresh139:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done141
+	JL   done145
 
-loop140:
+loop144:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      (R10), K1, Z2
 	VBROADCASTSS (R9), Z3
@@ -2572,9 +2632,9 @@ loop140:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop140
+	JGE          loop144
 
-done141:
+done145:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPS Z1, K1, (DI)
@@ -2582,23 +2642,23 @@ done141:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop137
+	JGE     loop141
 
-done138:
+done142:
 	CMPQ R8, $0x00000001
-	JL   done143
+	JL   done147
 
-loop142:
+loop146:
 	VXORPS  Z0, Z0, Z0
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh144
+	JE      fresh148
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
 	VMOVUPS Z0, Z0
 	ADDQ    cRow+72(FP), R9
 
-fresh144:
+fresh148:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2606,9 +2666,9 @@ fresh144:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done146
+	JL   done150
 
-loop145:
+loop149:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      (R10), K1, Z1
 	VBROADCASTSS (R9), Z2
@@ -2617,22 +2677,22 @@ loop145:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop145
+	JGE          loop149
 
-done146:
+done150:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop142
+	JGE     loop146
 
-done143:
+done147:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000010, DX
-	JMP  loop130
+	JMP  loop134
 
-done131:
+done135:
 	VZEROUPPER
 	RET
 
@@ -2644,17 +2704,17 @@ TEXT ·mul64AVX2(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x0000000c
-	JL   done148
+	JL   done152
 
-loop147:
+loop151:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done150
+	JL   done154
 
-loop149:
+loop153:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2668,7 +2728,7 @@ loop149:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh151
+	JE      fresh155
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2699,7 +2759,7 @@ loop149:
 	VMOVUPS Y11, Y11
 	ADDQ    cRow+72(FP), R9
 
-fresh151:
+fresh155:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2707,9 +2767,9 @@ fresh151:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done153
+	JL   done157
 
-loop152:
+loop156:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VMOVUPS      64(R10), Y14
@@ -2733,9 +2793,9 @@ loop152:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop152
+	JGE          loop156
 
-done153:
+done157:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2755,13 +2815,13 @@ done153:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop149
+	JGE     loop153
 
-done150:
+done154:
 	CMPQ R8, $0x00000002
-	JL   done155
+	JL   done159
 
-loop154:
+loop158:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2769,7 +2829,7 @@ loop154:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh156
+	JE      fresh160
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2786,7 +2846,7 @@ loop154:
 	VMOVUPS Y5, Y5
 	ADDQ    cRow+72(FP), R9
 
-fresh156:
+fresh160:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2794,9 +2854,9 @@ fresh156:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done158
+	JL   done162
 
-loop157:
+loop161:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VMOVUPS      64(R10), Y8
@@ -2812,9 +2872,9 @@ loop157:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop157
+	JGE          loop161
 
-done158:
+done162:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2826,18 +2886,18 @@ done158:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop154
+	JGE     loop158
 
-done155:
+done159:
 	CMPQ R8, $0x00000001
-	JL   done160
+	JL   done164
 
-loop159:
+loop163:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh161
+	JE      fresh165
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2847,7 +2907,7 @@ loop159:
 	VMOVUPS Y2, Y2
 	ADDQ    cRow+72(FP), R9
 
-fresh161:
+fresh165:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2855,9 +2915,9 @@ fresh161:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done163
+	JL   done167
 
-loop162:
+loop166:
 	VMOVUPS      (R10), Y3
 	VMOVUPS      32(R10), Y4
 	VMOVUPS      64(R10), Y5
@@ -2869,9 +2929,9 @@ loop162:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop162
+	JGE          loop166
 
-done163:
+done167:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2879,27 +2939,27 @@ done163:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop159
+	JGE     loop163
 
-done160:
+done164:
 	ADDQ $0x00000060, BX
 	SUBQ $0x0000000c, DX
 	CMPQ DX, $0x0000000c
-	JGE  loop147
+	JGE  loop151
 
-done148:
+done152:
 	CMPQ DX, $0x00000008
-	JL   done165
+	JL   done169
 
-loop164:
+loop168:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done167
+	JL   done171
 
-loop166:
+loop170:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2909,7 +2969,7 @@ loop166:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh168
+	JE      fresh172
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2932,7 +2992,7 @@ loop166:
 	VMOVUPS Y7, Y7
 	ADDQ    cRow+72(FP), R9
 
-fresh168:
+fresh172:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2940,9 +3000,9 @@ fresh168:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done170
+	JL   done174
 
-loop169:
+loop173:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSD (R9), Y10
@@ -2961,9 +3021,9 @@ loop169:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop169
+	JGE          loop173
 
-done170:
+done174:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -2979,19 +3039,19 @@ done170:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop166
+	JGE     loop170
 
-done167:
+done171:
 	CMPQ R8, $0x00000002
-	JL   done172
+	JL   done176
 
-loop171:
+loop175:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh173
+	JE      fresh177
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -3004,7 +3064,7 @@ loop171:
 	VMOVUPS Y3, Y3
 	ADDQ    cRow+72(FP), R9
 
-fresh173:
+fresh177:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3012,9 +3072,9 @@ fresh173:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done175
+	JL   done179
 
-loop174:
+loop178:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSD (R9), Y6
@@ -3027,9 +3087,9 @@ loop174:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop174
+	JGE          loop178
 
-done175:
+done179:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3039,17 +3099,17 @@ done175:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop171
+	JGE     loop175
 
-done172:
+done176:
 	CMPQ R8, $0x00000001
-	JL   done177
+	JL   done181
 
-loop176:
+loop180:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh178
+	JE      fresh182
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -3057,7 +3117,7 @@ loop176:
 	VMOVUPS Y1, Y1
 	ADDQ    cRow+72(FP), R9
 
-fresh178:
+fresh182:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3065,9 +3125,9 @@ fresh178:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done180
+	JL   done184
 
-loop179:
+loop183:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSD (R9), Y4
@@ -3077,27 +3137,27 @@ loop179:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop179
+	JGE          loop183
 
-done180:
+done184:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop176
+	JGE     loop180
 
-done177:
+done181:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, DX
 	CMPQ DX, $0x00000008
-	JGE  loop164
+	JGE  loop168
 
-done165:
-loop181:
+done169:
+loop185:
 	CMPQ    DX, $0x00000000
-	JLE     done182
+	JLE     done186
 	MOVQ    $0x00000004, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -3109,15 +3169,15 @@ loop181:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done184
+	JL      done188
 
-loop183:
+loop187:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh185
+	JE         fresh189
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -3132,7 +3192,7 @@ loop183:
 	VMOVUPS    Y4, Y4
 	ADDQ       cRow+72(FP), R9
 
-fresh185:
+fresh189:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3140,9 +3200,9 @@ fresh185:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done187
+	JL   done191
 
-loop186:
+loop190:
 	VMASKMOVPS   (R10), Y0, Y5
 	VBROADCASTSD (R9), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -3156,9 +3216,9 @@ loop186:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop186
+	JGE          loop190
 
-done187:
+done191:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -3170,17 +3230,17 @@ done187:
 	LEAQ       (SI)(AX*4), SI
 	SUBQ       $0x00000004, R8
 	CMPQ       R8, $0x00000004
-	JGE        loop183
+	JGE        loop187
 
-done184:
+done188:
 	CMPQ R8, $0x00000002
-	JL   done189
+	JL   done193
 
-loop188:
+loop192:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh190
+	JE         fresh194
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -3189,7 +3249,7 @@ loop188:
 	VMOVUPS    Y2, Y2
 	ADDQ       cRow+72(FP), R9
 
-fresh190:
+fresh194:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3197,9 +3257,9 @@ fresh190:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done192
+	JL   done196
 
-loop191:
+loop195:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -3209,9 +3269,9 @@ loop191:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop191
+	JGE          loop195
 
-done192:
+done196:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -3219,22 +3279,22 @@ done192:
 	LEAQ       (SI)(AX*2), SI
 	SUBQ       $0x00000002, R8
 	CMPQ       R8, $0x00000002
-	JGE        loop188
+	JGE        loop192
 
-done189:
+done193:
 	CMPQ R8, $0x00000001
-	JL   done194
+	JL   done198
 
-loop193:
+loop197:
 	VXORPS     Y1, Y1, Y1
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh195
+	JE         fresh199
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
 	ADDQ       cRow+72(FP), R9
 
-fresh195:
+fresh199:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3242,9 +3302,9 @@ fresh195:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done197
+	JL   done201
 
-loop196:
+loop200:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -3252,22 +3312,22 @@ loop196:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop196
+	JGE          loop200
 
-done197:
+done201:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	LEAQ       (SI)(AX*1), SI
 	SUBQ       $0x00000001, R8
 	CMPQ       R8, $0x00000001
-	JGE        loop193
+	JGE        loop197
 
-done194:
+done198:
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000004, DX
-	JMP  loop181
+	JMP  loop185
 
-done182:
+done186:
 	VZEROUPPER
 	RET
 
@@ -3279,17 +3339,17 @@ TEXT ·mul64AVX512(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000020
-	JL   done199
+	JL   done203
 
-loop198:
+loop202:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done201
+	JL   done205
 
-loop200:
+loop204:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3307,7 +3367,7 @@ loop200:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh202
+	JE      fresh206
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3346,7 +3406,7 @@ loop200:
 	VMOVUPS Z15, Z15
 	ADDQ    cRow+72(FP), R9
 
-fresh202:
+fresh206:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3354,9 +3414,9 @@ fresh202:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done204
+	JL   done208
 
-loop203:
+loop207:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VMOVUPS      128(R10), Z18
@@ -3385,9 +3445,9 @@ loop203:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop203
+	JGE          loop207
 
-done204:
+done208:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3411,13 +3471,13 @@ done204:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop200
+	JGE     loop204
 
-done201:
+done205:
 	CMPQ R8, $0x00000002
-	JL   done206
+	JL   done210
 
-loop205:
+loop209:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3427,7 +3487,7 @@ loop205:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh207
+	JE      fresh211
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3448,7 +3508,7 @@ loop205:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh207:
+fresh211:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3456,9 +3516,9 @@ fresh207:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done209
+	JL   done213
 
-loop208:
+loop212:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -3477,9 +3537,9 @@ loop208:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop208
+	JGE          loop212
 
-done209:
+done213:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3493,19 +3553,19 @@ done209:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop205
+	JGE     loop209
 
-done206:
+done210:
 	CMPQ R8, $0x00000001
-	JL   done211
+	JL   done215
 
-loop210:
+loop214:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh212
+	JE      fresh216
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3517,7 +3577,7 @@ loop210:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh212:
+fresh216:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3525,9 +3585,9 @@ fresh212:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done214
+	JL   done218
 
-loop213:
+loop217:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -3541,9 +3601,9 @@ loop213:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop213
+	JGE          loop217
 
-done214:
+done218:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3552,27 +3612,27 @@ done214:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop210
+	JGE     loop214
 
-done211:
+done215:
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop198
+	JGE  loop202
 
-done199:
+done203:
 	CMPQ DX, $0x00000010
-	JL   done216
+	JL   done220
 
-loop215:
+loop219:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done218
+	JL   done222
 
-loop217:
+loop221:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3582,7 +3642,7 @@ loop217:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh219
+	JE      fresh223
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3605,7 +3665,7 @@ loop217:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh219:
+fresh223:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3613,9 +3673,9 @@ fresh219:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done221
+	JL   done225
 
-loop220:
+loop224:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSD (R9), Z10
@@ -3634,9 +3694,9 @@ loop220:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop220
+	JGE          loop224
 
-done221:
+done225:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3652,19 +3712,19 @@ done221:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop217
+	JGE     loop221
 
-done218:
+done222:
 	CMPQ R8, $0x00000002
-	JL   done223
+	JL   done227
 
-loop222:
+loop226:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh224
+	JE      fresh228
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3677,7 +3737,7 @@ loop222:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh224:
+fresh228:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3685,9 +3745,9 @@ fresh224:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done226
+	JL   done230
 
-loop225:
+loop229:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VBROADCASTSD (R9), Z6
@@ -3700,9 +3760,9 @@ loop225:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop225
+	JGE          loop229
 
-done226:
+done230:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3712,17 +3772,17 @@ done226:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop222
+	JGE     loop226
 
-done223:
+done227:
 	CMPQ R8, $0x00000001
-	JL   done228
+	JL   done232
 
-loop227:
+loop231:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh229
+	JE      fresh233
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3730,7 +3790,7 @@ loop227:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh229:
+fresh233:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3738,9 +3798,9 @@ fresh229:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done231
+	JL   done235
 
-loop230:
+loop234:
 	VMOVUPS      (R10), Z2
 	VMOVUPS      64(R10), Z3
 	VBROADCASTSD (R9), Z4
@@ -3750,27 +3810,27 @@ loop230:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop230
+	JGE          loop234
 
-done231:
+done235:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop227
+	JGE     loop231
 
-done228:
+done232:
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000010, DX
 	CMPQ DX, $0x00000010
-	JGE  loop215
+	JGE  loop219
 
-done216:
-loop232:
+done220:
+loop236:
 	CMPQ    DX, $0x00000000
-	JLE     done233
+	JLE     done237
 	MOVQ    $0x00000008, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -3783,15 +3843,15 @@ loop232:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done235
+	JL      done239
 
-loop234:
+loop238:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh236
+	JE      fresh240
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
@@ -3810,7 +3870,7 @@ loop234:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh236:
+fresh240:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3818,9 +3878,9 @@ fresh236:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done238
+	JL   done242
 
-loop237:
+loop241:
 	VXORPS       Z4, Z4, Z4
 	VMOVUPD      (R10), K1, Z4
 	VBROADCASTSD (R9), Z5
@@ -3835,9 +3895,9 @@ loop237:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop237
+	JGE          loop241
 
-done238:
+done242:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPD Z1, K1, (DI)
@@ -3849,17 +3909,17 @@ done238:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop234
+	JGE     loop238
 
-done235:
+done239:
 	CMPQ R8, $0x00000002
-	JL   done240
+	JL   done244
 
-loop239:
+loop243:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh241
+	JE      fresh245
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
@@ -3870,7 +3930,7 @@ loop239:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh241:
+fresh245:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3878,9 +3938,9 @@ fresh241:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done243
+	JL   done247
 
-loop242:
+loop246:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPD      (R10), K1, Z2
 	VBROADCASTSD (R9), Z3
@@ -3891,9 +3951,9 @@ loop242:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop242
+	JGE          loop246
 
-done243:
+done247:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPD Z1, K1, (DI)
@@ -3901,23 +3961,23 @@ done243:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop239
+	JGE     loop243
 
-done240:
+done244:
 	CMPQ R8, $0x00000001
-	JL   done245
+	JL   done249
 
-loop244:
+loop248:
 	VXORPS  Z0, Z0, Z0
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh246
+	JE      fresh250
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
 	VMOVUPS Z0, Z0
 	ADDQ    cRow+72(FP), R9
 
-fresh246:
+fresh250:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3925,9 +3985,9 @@ fresh246:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done248
+	JL   done252
 
-loop247:
+loop251:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPD      (R10), K1, Z1
 	VBROADCASTSD (R9), Z2
@@ -3936,22 +3996,22 @@ loop247:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop247
+	JGE          loop251
 
-done248:
+done252:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop244
+	JGE     loop248
 
-done245:
+done249:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, DX
-	JMP  loop232
+	JMP  loop236
 
-done233:
+done237:
 	VZEROUPPER
 	RET
 
@@ -3965,16 +4025,16 @@ TEXT ·addDotsAVX2(SB), NOSPLIT, $0-120
 	MOVQ a_base+24(FP), BX
 	MOVQ c_base+0(FP), SI
 	CMPQ m+96(FP), $0x00000002
-	JL   done250
+	JL   done254
 
-loop249:
+loop253:
 	MOVQ b_base+48(FP), DI
 	MOVQ SI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done252
+	JL   done256
 
-loop251:
+loop255:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
@@ -3987,9 +4047,9 @@ loop251:
 	VXORPS Y7, Y7, Y7
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done254
+	JL     done258
 
-loop253:
+loop257:
 	VMOVUPS     (R10), Y8
 	VMOVUPS     (R10)(AX*1), Y9
 	VMOVUPS     (R11), Y10
@@ -4008,9 +4068,9 @@ loop253:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop253
+	JGE         loop257
 
-done254:
+done258:
 	MOVQ         R8, R10
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -4044,22 +4104,22 @@ done254:
 	ADDQ         $0x00000010, R8
 	SUBQ         $0x00000004, R9
 	CMPQ         R9, $0x00000004
-	JGE          loop251
+	JGE          loop255
 
-done252:
+done256:
 	CMPQ R9, $0x00000001
-	JL   done256
+	JL   done260
 
-loop255:
+loop259:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done258
+	JL     done262
 
-loop257:
+loop261:
 	VMOVUPS     (R10), Y2
 	VMOVUPS     (R10)(AX*1), Y3
 	VMOVUPS     (R11), Y4
@@ -4069,9 +4129,9 @@ loop257:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop257
+	JGE         loop261
 
-done258:
+done262:
 	MOVQ         R8, R10
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPS       X0, X2, X2
@@ -4095,28 +4155,28 @@ done258:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop255
+	JGE          loop259
 
-done256:
+done260:
 	LEAQ (BX)(AX*2), BX
 	MOVQ cRow+72(FP), DI
 	LEAQ (SI)(DI*2), SI
 	SUBQ $0x00000002, m+96(FP)
 	CMPQ m+96(FP), $0x00000002
-	JGE  loop249
+	JGE  loop253
 
-done250:
+done254:
 	CMPQ m+96(FP), $0x00000001
-	JL   done260
+	JL   done264
 
-loop259:
+loop263:
 	MOVQ b_base+48(FP), DI
 	MOVQ SI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done262
+	JL   done266
 
-loop261:
+loop265:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
@@ -4125,9 +4185,9 @@ loop261:
 	VXORPS Y3, Y3, Y3
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done264
+	JL     done268
 
-loop263:
+loop267:
 	VMOVUPS     (R10), Y4
 	VMOVUPS     (R11), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -4141,9 +4201,9 @@ loop263:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop263
+	JGE         loop267
 
-done264:
+done268:
 	MOVQ         R8, R10
 	VUNPCKLPS    Y1, Y0, Y4
 	VUNPCKHPS    Y1, Y0, Y0
@@ -4163,21 +4223,21 @@ done264:
 	ADDQ         $0x00000010, R8
 	SUBQ         $0x00000004, R9
 	CMPQ         R9, $0x00000004
-	JGE          loop261
+	JGE          loop265
 
-done262:
+done266:
 	CMPQ R9, $0x00000001
-	JL   done266
+	JL   done270
 
-loop265:
+loop269:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done268
+	JL     done272
 
-loop267:
+loop271:
 	VMOVUPS     (R10), Y1
 	VMOVUPS     (R11), Y2
 	VFMADD231PS Y1, Y2, Y0
@@ -4185,9 +4245,9 @@ loop267:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop267
+	JGE         loop271
 
-done268:
+done272:
 	MOVQ         R8, R10
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
@@ -4202,17 +4262,17 @@ done268:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop265
+	JGE          loop269
 
-done266:
+done270:
 	LEAQ (BX)(AX*1), BX
 	MOVQ cRow+72(FP), DI
 	LEAQ (SI)(DI*1), SI
 	SUBQ $0x00000001, m+96(FP)
 	CMPQ m+96(FP), $0x00000001
-	JGE  loop259
+	JGE  loop263
 
-done260:
+done264:
 	VZEROUPPER
 	RET
 
@@ -4226,16 +4286,16 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $0-120
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	CMPQ m+96(FP), $0x00000004
-	JL   done270
+	JL   done274
 
-loop269:
+loop273:
 	MOVQ b_base+48(FP), R8
 	MOVQ DI, R9
 	MOVQ n+112(FP), R10
 	CMPQ R10, $0x00000004
-	JL   done272
+	JL   done276
 
-loop271:
+loop275:
 	MOVQ   SI, R11
 	MOVQ   R8, R12
 	VXORPS Z0, Z0, Z0
@@ -4256,9 +4316,9 @@ loop271:
 	VXORPS Z15, Z15, Z15
 	MOVQ   k+104(FP), R13
 	CMPQ   R13, $0x00000010
-	JL     done274
+	JL     done278
 
-loop273:
+loop277:
 	VMOVUPS     (R11), Z16
 	VMOVUPS     (R11)(AX*1), Z17
 	VMOVUPS     (R11)(AX*2), Z18
@@ -4287,9 +4347,9 @@ loop273:
 	ADDQ        $0x00000040, R12
 	SUBQ        $0x00000010, R13
 	CMPQ        R13, $0x00000010
-	JGE         loop273
+	JGE         loop277
 
-done274:
+done278:
 	MOVQ          R9, R11
 	VUNPCKLPS     Z1, Z0, Z16
 	VUNPCKHPS     Z1, Z0, Z0
@@ -4359,13 +4419,13 @@ done274:
 	ADDQ          $0x00000010, R9
 	SUBQ          $0x00000004, R10
 	CMPQ          R10, $0x00000004
-	JGE           loop271
+	JGE           loop275
 
-done272:
+done276:
 	CMPQ R10, $0x00000001
-	JL   done276
+	JL   done280
 
-loop275:
+loop279:
 	MOVQ   SI, R11
 	MOVQ   R8, R12
 	VXORPS Z0, Z0, Z0
@@ -4374,9 +4434,9 @@ loop275:
 	VXORPS Z3, Z3, Z3
 	MOVQ   k+104(FP), R13
 	CMPQ   R13, $0x00000010
-	JL     done278
+	JL     done282
 
-loop277:
+loop281:
 	VMOVUPS     (R11), Z4
 	VMOVUPS     (R11)(AX*1), Z5
 	VMOVUPS     (R11)(AX*2), Z6
@@ -4390,9 +4450,9 @@ loop277:
 	ADDQ        $0x00000040, R12
 	SUBQ        $0x00000010, R13
 	CMPQ        R13, $0x00000010
-	JGE         loop277
+	JGE         loop281
 
-done278:
+done282:
 	MOVQ          R9, R11
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPS        Y0, Y4, Y4
@@ -4442,28 +4502,28 @@ done278:
 	ADDQ          $0x00000004, R9
 	SUBQ          $0x00000001, R10
 	CMPQ          R10, $0x00000001
-	JGE           loop275
+	JGE           loop279
 
-done276:
+done280:
 	LEAQ (SI)(AX*4), SI
 	MOVQ cRow+72(FP), R8
 	LEAQ (DI)(R8*4), DI
 	SUBQ $0x00000004, m+96(FP)
 	CMPQ m+96(FP), $0x00000004
-	JGE  loop269
+	JGE  loop273
 
-done270:
+done274:
 	CMPQ m+96(FP), $0x00000001
-	JL   done280
+	JL   done284
 
-loop279:
+loop283:
 	MOVQ b_base+48(FP), CX
 	MOVQ DI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done282
+	JL   done286
 
-loop281:
+loop285:
 	MOVQ   SI, R10
 	MOVQ   CX, R11
 	VXORPS Z0, Z0, Z0
@@ -4472,9 +4532,9 @@ loop281:
 	VXORPS Z3, Z3, Z3
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000010
-	JL     done284
+	JL     done288
 
-loop283:
+loop287:
 	VMOVUPS     (R10), Z4
 	VMOVUPS     (R11), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -4488,9 +4548,9 @@ loop283:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R12
 	CMPQ        R12, $0x00000010
-	JGE         loop283
+	JGE         loop287
 
-done284:
+done288:
 	MOVQ          R8, R10
 	VUNPCKLPS     Z1, Z0, Z4
 	VUNPCKHPS     Z1, Z0, Z0
@@ -4512,21 +4572,21 @@ done284:
 	ADDQ          $0x00000010, R8
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop281
+	JGE           loop285
 
-done282:
+done286:
 	CMPQ R9, $0x00000001
-	JL   done286
+	JL   done290
 
-loop285:
+loop289:
 	MOVQ   SI, R10
 	MOVQ   CX, R11
 	VXORPS Z0, Z0, Z0
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000010
-	JL     done288
+	JL     done292
 
-loop287:
+loop291:
 	VMOVUPS     (R10), Z1
 	VMOVUPS     (R11), Z2
 	VFMADD231PS Z1, Z2, Z0
@@ -4534,9 +4594,9 @@ loop287:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R12
 	CMPQ        R12, $0x00000010
-	JGE         loop287
+	JGE         loop291
 
-done288:
+done292:
 	MOVQ          R8, R10
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
@@ -4553,16 +4613,16 @@ done288:
 	ADDQ          $0x00000004, R8
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop285
+	JGE           loop289
 
-done286:
+done290:
 	LEAQ (SI)(AX*1), SI
 	MOVQ cRow+72(FP), CX
 	LEAQ (DI)(CX*1), DI
 	SUBQ $0x00000001, m+96(FP)
 	CMPQ m+96(FP), $0x00000001
-	JGE  loop279
+	JGE  loop283
 
-done280:
+done284:
 	VZEROUPPER
 	RET

@@ -18,6 +18,8 @@ func addWidenedVector(dst []float64, x []float32) { panic("no vector kernels") }
 
 func standardizeVector(x, centre, scale []float64) { panic("no vector kernels") }
 
+func rotateVector(x, y []float64, cos, sin float64) { panic("no vector kernels") }
+
 func multiplyVector(dst, x, y []float32) { panic("no vector kernels") }
 
 func expVector(x []float32) { panic("no vector kernels") }

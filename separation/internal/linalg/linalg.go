@@ -135,9 +135,6 @@ func RandomOrthogonal(n int, random *rand.Rand) *mat.Dense {
 
 // Rotate turns rows i and j of a in place: aᵢ ← c·aᵢ + s·aⱼ and aⱼ ← c·aⱼ − s·aᵢ.
 func Rotate(a *mat.Dense, i, j int, angle float64) {
-	s, c := math.Sincos(angle)
-	x, y := a.RawRowView(i), a.RawRowView(j)
-	for k := range x {
-		x[k], y[k] = c*x[k]+s*y[k], c*y[k]-s*x[k]
-	}
+	sin, cos := math.Sincos(angle)
+	kernel.Rotate(a.RawRowView(i), a.RawRowView(j), cos, sin)
 }

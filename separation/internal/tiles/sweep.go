@@ -8,6 +8,7 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/parallel"
 )
 
 // A Tile is what a sweep holds of the data at one time.
@@ -22,7 +23,10 @@ type Tile struct {
 }
 
 // Spare is scratch space of Y's shape. There are two.
-func (t *Tile) Spare(i int) kernel.Mat[float32] { return t.spare(1+i, t.Y.Rows) }
+func (t *Tile) Spare(i int) kernel.Mat[float32] { return t.Scratch(i, t.Y.Rows) }
+
+// Scratch is Spare with another number of rows.
+func (t *Tile) Scratch(i, rows int) kernel.Mat[float32] { return t.spare(1+i, rows) }
 
 func (t *Tile) spare(i, rows int) kernel.Mat[float32] {
 	if t.spares[i].Rows < rows {
@@ -75,3 +79,9 @@ func (d *Data) Mean(w *mat.Dense, size int, add func(t *Tile, sums []float64)) [
 func Chunks(tiles, size int) int {
 	return max(1, min((tiles+1)/2, 64, max(8, 1<<21/max(size, 1))))
 }
+
+// SumBytes bounds the memory of a Mean of size values.
+func SumBytes(samples, size int) int64 { return 8 * int64(size) * int64(Chunks(samples/256+1, size)+1) }
+
+// ScratchBytes is the memory of so many rows of scratch space on every thread.
+func ScratchBytes(rows int) int64 { return int64(parallel.Threads()) * Bytes(rows, 1) * 2 }
