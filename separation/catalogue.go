@@ -1,6 +1,7 @@
 package separation
 
 import (
+	"github.com/unmix-dev/unmix/separation/auto"
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/jade"
 	"github.com/unmix-dev/unmix/separation/method"
@@ -10,6 +11,7 @@ import (
 
 // catalogue lists the methods. The first is the default.
 var catalogue = []method.Method{
+	auto.Method,
 	fastica.Method,
 	picard.Method,
 	jade.Method,

@@ -53,10 +53,7 @@ func (s *Scorer) Entropies(w *mat.Dense) []float64 {
 		}
 		first, y := task*group, s.rows[thread]
 		rows := unit.Part(first, 0, min(group, unit.Rows-first), unit.Cols)
-		for t := range s.Sample.Tiles() {
-			z := s.Sample.Tile(t)
-			kernel.Mul(y.Part(0, t*s.Sample.Width(), rows.Rows, z.Cols), rows, z)
-		}
+		s.Sample.Project(y, rows)
 		for i := range rows.Rows {
 			entropies[first+i] = s.estimators[thread].Entropy(y.Row(i))
 		}

@@ -63,6 +63,14 @@ func (d *Data) Read(dst kernel.Mat[float32], start int) {
 	}
 }
 
+// Project sets dst = w·d, on the calling thread.
+func (d *Data) Project(dst, w kernel.Mat[float32]) {
+	for t := range d.Tiles() {
+		z := d.Tile(t)
+		kernel.Mul(dst.Part(0, t*d.width, w.Rows, z.Cols), w, z)
+	}
+}
+
 // Pick is the k-th of count samples that are spread over all. Each lies somewhere in its own stretch
 // of the recording, at a place that no periodic signal keeps step with.
 func Pick(k, count, all int) int {
