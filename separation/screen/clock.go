@@ -70,6 +70,8 @@ func unitOf(name string, first float64, whole bool) (seconds float64, ok bool) {
 			return 60, true
 		case "h", "hours":
 			return 3600, true
+		case "date", "day", "days", "month", "year", "years":
+			return 0, false
 		}
 	}
 	for _, unit := range []float64{1, 1e-3, 1e-6, 1e-9} {

@@ -32,11 +32,12 @@ func TestGlitchesAreFoundInAnyUnit(t *testing.T) {
 		add  func(int) float64
 		want []int
 	}{
-		"first and last row": {atRows(-500, 0, 19999), []int{0, 19999}},
-		"a short burst":      {atRows(500, 311, 312, 313), []int{311, 312, 313}},
-		"under drift":        {func(r int) float64 { return float64(r)/10 + when(r == 7000, 900) }, []int{7000}},
-		"beside a gap":       {func(r int) float64 { return when(r == 50, 900) + when(r == 51, math.NaN()) }, []int{50}},
-		"of many sizes":      {func(r int) float64 { return when(slices.Contains(growing, r), 400*math.Pow(2, float64(r/1000))) }, growing},
+		"first and last row":  {atRows(-500, 0, 19999), []int{0, 19999}},
+		"several, less gross": {atRows(70, 900, 4000, 12000), []int{900, 4000, 12000}},
+		"a short burst":       {atRows(500, 311, 312, 313), []int{311, 312, 313}},
+		"under drift":         {func(r int) float64 { return float64(r)/10 + when(r == 7000, 900) }, []int{7000}},
+		"beside a gap":        {func(r int) float64 { return when(r == 50, 900) + when(r == 51, math.NaN()) }, []int{50}},
+		"of many sizes":       {func(r int) float64 { return when(slices.Contains(growing, r), 400*math.Pow(2, float64(r/1000))) }, growing},
 	} {
 		for _, unit := range []float64{1, 1e-13} {
 			spoiled := noise(1).plus(c.add)
@@ -51,6 +52,7 @@ func TestSignalsWithPeaksHaveNoGlitches(t *testing.T) {
 	for name, add := range map[string]func(int) float64{
 		"one huge blink":     func(r int) float64 { return 2000 * math.Exp(-math.Pow(float64(r-5000)/12, 2)) },
 		"sharp heartbeats":   func(r int) float64 { return when(r%250 == 0, 500) },
+		"rare spikes":        func(r int) float64 { return when(r%1500 == 0, 70) },
 		"a shout in silence": func(r int) float64 { return when(r > 9000 && r < 9400, 3000*math.Sin(float64(r))) },
 		"a step in level":    func(r int) float64 { return when(r > 10002, 5000) },
 	} {

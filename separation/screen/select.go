@@ -40,6 +40,9 @@ type SetAside struct {
 // LabelsRows reports whether the channel says when each row was taken.
 func (a SetAside) LabelsRows() bool { return a.Reason == clock || a.Reason == counter }
 
+// CountsRows reports whether it does so by counting them.
+func (a SetAside) CountsRows() bool { return a.Reason == counter }
+
 func channelOf(rec *signal.Recording, i int) signal.Channel {
 	if rec.Channels == nil {
 		return signal.Channel{}
