@@ -5,6 +5,10 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/unmix-dev/unmix/internal/format"
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/screen"
 )
 
 // A Component is what one source looks like, on the data as the fit saw it.
@@ -26,13 +30,39 @@ type Weight struct {
 	Weight  float64 `json:"weight"`
 }
 
-// Components summarises each component. Drift, gaps and glitches that the fit did not see are left
-// out here too, or they would swamp every figure.
+// AsFitted is separated data as the fit saw it: without the drift, gaps and glitches that would
+// swamp every figure and picture of a component.
+type AsFitted struct {
+	separated Separated
+	screened  screen.Fitted
+}
+
+// AsFitted allocates Selection.Memory bytes.
+func (s Separated) AsFitted(ctx context.Context) (AsFitted, error) {
+	if s.Selection.Samples < 2 {
+		return AsFitted{}, notice.Unusable.Errorf("this data has too few complete rows to summarise; send a longer recording")
+	}
+	screened, err := s.Selection.ForFit(ctx, s.File.Recording)
+	return AsFitted{s, screened}, err
+}
+
+// Components is short for AsFitted and its Components.
 func (s Separated) Components(ctx context.Context) ([]Component, error) {
-	fitted, err := s.Selection.ForFit(ctx, s.File.Recording)
+	f, err := s.AsFitted(ctx)
 	if err != nil {
 		return nil, err
 	}
+	return f.Components(ctx)
+}
+
+// Sources is like that of Separated. A straight line bridges the rows that the fit did not see.
+func (f AsFitted) Sources(ctx context.Context, components []int, w Window) (format.Table, error) {
+	return f.separated.sourcesOf(ctx, f.screened.Continuous, components, w)
+}
+
+// Components summarises each component.
+func (f AsFitted) Components(ctx context.Context) ([]Component, error) {
+	s, fitted := f.separated, f.screened
 	continuous := s.Model.Transform(fitted.Continuous)
 	shapes := shapesOf(ctx, fitted.WithoutFaults(continuous))
 	spectra := spectraOf(ctx, continuous, s.Selection.SampleRate)

@@ -52,6 +52,9 @@ func upright(file *format.File, channels int) (*format.File, error) {
 	return file, nil
 }
 
+// leastRows is enough to judge a column by.
+const leastRows = 100
+
 func columnsFor(model *separation.Model, file *format.File, own screen.Selection, fitted *screen.Selection) ([]int, error) {
 	names := screen.Names(file.Recording)
 	var columns []int
@@ -69,11 +72,12 @@ func columnsFor(model *separation.Model, file *format.File, own screen.Selection
 	}
 	modelIsNamed := slices.ContainsFunc(model.ChannelNames, func(name string) bool { return !screen.IsMadeUp(name) })
 
-	// Without names, a clock is the one sign that the columns are not where they were.
+	// Without names, an even clock is the one sure sign that the columns are not where they were.
+	// A short piece of a slow wave can pass for an uneven one.
+	evenClock := own.SampleRate != file.SampleRate
 	fits := func(columns []int) bool {
-		const leastRows = 100 // in fewer, a slow wave can look like a clock
-		return own.Samples < leastRows || !slices.ContainsFunc(own.SetAside, func(aside screen.SetAside) bool {
-			return aside.LabelsRows() && slices.Contains(columns, aside.Channel)
+		return !slices.ContainsFunc(own.SetAside, func(aside screen.SetAside) bool {
+			return (aside.CountsRows() || aside.LabelsRows() && evenClock) && slices.Contains(columns, aside.Channel) && own.Samples >= leastRows
 		})
 	}
 	every := make([]int, len(names))

@@ -24,12 +24,16 @@ func (s Separated) used() signal.Signal { return signal.Columns(s.File.Signal, s
 
 // Sources gives the picked components in the order picked, or all of them if none is.
 func (s Separated) Sources(ctx context.Context, components []int, w Window) (format.Table, error) {
+	return s.sourcesOf(ctx, s.used(), components, w)
+}
+
+func (s Separated) sourcesOf(ctx context.Context, x signal.Signal, components []int, w Window) (format.Table, error) {
 	components, err := s.Pick(components)
 	if err != nil {
 		return format.Table{}, err
 	}
 	t := format.Table{
-		Signal:     signal.Columns(s.Model.Transform(s.used()), components),
+		Signal:     signal.Columns(s.Model.Transform(x), components),
 		SampleRate: s.Selection.SampleRate,
 		Origin:     s.File,
 	}

@@ -34,7 +34,7 @@ func eeg(rng *rand.Rand) scene {
 	}
 	for i := range s.sensors {
 		hertz, shift := between(rng, 0.01, 0.04), between(rng, 0, 100)
-		s.sensors[i].drift = sampled(samples, rate, func(t float64) float64 { return 20 * sine(hertz, t+shift) })
+		s.sensors[i].drift = sampled(samples, rate, func(t float64) float64 { return 2 * sine(hertz, t+shift) })
 	}
 	return s
 }

@@ -31,12 +31,16 @@ func Components(ctx context.Context, s analysis.Separated, components []int) (*F
 		return nil, err
 	}
 	shown := picked[:min(len(picked), mostComponents)]
-	summaries, err := s.Components(ctx)
+	fitted, err := s.AsFitted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	summaries, err := fitted.Components(ctx)
 	if err != nil {
 		return nil, err
 	}
 	t, err := readTraces(s.Data, analysis.Window{}, traceRight-traceLeft, func(w analysis.Window) (format.Table, error) {
-		return s.Sources(ctx, shown, w)
+		return fitted.Sources(ctx, shown, w)
 	})
 	if err != nil {
 		return nil, err
@@ -49,7 +53,7 @@ func Components(ctx context.Context, s analysis.Separated, components []int) (*F
 	const top = titleHeight + 16
 	bottom := top + float64(len(shown)*rowHeight)
 	return &Figure{titled("Components", len(shown), len(picked)), bottom + axisHeight, func(p pen) {
-		p.text("Trace", traceLeft, top-10, small(0))
+		p.text("Trace, as fitted", traceLeft, top-10, small(0))
 		p.text("Spectrum, in decibels", spectrumLeft, top-10, small(0))
 		p.text("Histogram", histogramLeft, top-10, small(0))
 		p.text("Weight in each channel", weightsLeft, top-10, small(0))
