@@ -79,5 +79,5 @@ func (r *reporter) say(format string, args ...any) {
 }
 
 func (r *reporter) finished(algorithm string, components, epochs int, stopReason string, smi float64) {
-	r.say("Found %d sources with %s in %d epochs (%s), SMI %.4g.", components, algorithm, epochs, stopReason, smi)
+	r.say("Found %d sources with %s, which stopped at epoch %d (%s) with SMI %.4g.", components, algorithm, epochs, stopReason, smi)
 }
