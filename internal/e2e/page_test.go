@@ -58,8 +58,13 @@ func cleansTheExample(t *testing.T) {
 	b.review("results")
 
 	whole := b.shape("#sources")
+	b.press("#hide-drift", " ")
+	await(t, "the drift to show", func() bool { return b.shape("#sources") != whole })
+	b.press("#hide-drift", " ")
+	await(t, "the drift to go", func() bool { return b.shape("#sources") == whole })
+
 	b.press("#zoom-in", kb.Enter+kb.Enter)
-	b.press(".timeline input", kb.Home)
+	b.press(".timeline > input", kb.Home)
 	b.press(".component:first-of-type input", " ")
 	b.until(`location.hash.endsWith("?rows=0,%d&remove=0")`, job.Input.Samples/4)
 	zoomed, cleaned := b.shape("#sources"), evaluate[string](b, `document.querySelector(".line.after").getAttribute("d")`)

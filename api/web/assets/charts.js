@@ -45,10 +45,14 @@ export function bars(values, titles) {
   });
 }
 
-/** A captioned chart with labels spread beneath it. */
-export function figure(caption, chart, labels, kind = "") {
-  const axis = labels.map((label) => h("span", {}, label));
-  return h("figure", {}, h("figcaption", {}, caption), chart, h("div", { class: `axis ${kind}` }, axis));
+/** Labels spread from edge to edge or, for the kind "each", one under each bar. */
+export function axis(labels, kind = "") {
+  const spans = labels.map((label) => h("span", {}, label));
+  return h("div", { class: `axis ${kind}` }, spans);
+}
+
+export function figure(caption, chart, labels, kind) {
+  return h("figure", {}, h("figcaption", {}, caption), chart, axis(labels, kind));
 }
 
 /** The class that gives a component its colour. */

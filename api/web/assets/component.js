@@ -1,11 +1,11 @@
 // One component: its trace, spectrum, histogram and weights.
 
-import { bars, colour, figure, line, plot } from "./charts.js";
+import { axis, bars, colour, figure, line, plot } from "./charts.js";
 import { fill, h } from "./dom.js";
 import { zoomable } from "./timeline.js";
 import { number, percent } from "./words.js";
 
-/** controls go in the row's header. draw takes the trace's values and its axis labels. */
+/** controls go in the row's header. draw takes the trace's values. */
 export function componentRow(summary, timeline, controls) {
   const name = `Component ${summary.index}`;
   const unit = timeline.rate ? "Hz" : "per sample";
@@ -15,7 +15,8 @@ export function componentRow(summary, timeline, controls) {
     `skewness ${number(summary.skewness)}`,
     `peak at ${number(summary.peak_frequency)} ${unit}`,
   ];
-  const trace = h("div", {});
+  const lane = h("div", {});
+  const trace = figure("Trace", zoomable(h("div", {}, lane), timeline), []);
   const element = h(
     "article",
     { class: `component ${colour(summary.index)}`, "aria-label": name },
@@ -26,11 +27,9 @@ export function componentRow(summary, timeline, controls) {
     weights(name, summary.weights),
   );
 
-  const lane = h("div", {});
-  const area = zoomable(h("div", {}, lane), timeline);
-  function draw(values, ticks) {
+  function draw(values) {
     fill(lane, plot(`Trace of ${name}`, line(values)));
-    fill(trace, figure("Trace", area, ticks));
+    trace.lastChild.replaceWith(axis(timeline.ticks(2)));
   }
   return { element, draw };
 }

@@ -1,18 +1,16 @@
 import { blob, jobPath } from "./api.js";
 import { card, h } from "./dom.js";
 import { actionButton } from "./notices.js";
-import { isAudio } from "./player.js";
 
 /** removed() gives the components that the cleaned recording is to be without. */
 export function downloads(job, removed, signal) {
   const outlet = h("div", {});
-  const formats = ["csv", "json", "npy", ...(job.input.sample_rate ? ["wav", "edf"] : [])];
-  const own = { flac: "wav", bdf: "edf" }[job.input.format] ?? job.input.format;
-  const preferred = formats.includes(own) ? own : isAudio(job.input) ? "wav" : "csv";
+  const formats = ["csv", "json", "npy", ...(job.input.sample_rate ? ["wav", "edf", "bdf"] : [])];
+  const own = job.input.format === "flac" ? "wav" : job.input.format;
   const format = h(
     "select",
     { id: "format" },
-    formats.map((name) => h("option", { value: name, selected: name === preferred }, name.toUpperCase())),
+    formats.map((name) => h("option", { value: name, selected: name === own }, name.toUpperCase())),
   );
   const stem = (job.name || "recording").replace(/\.\w+(\.gz)?$/, "");
 

@@ -1,14 +1,12 @@
 // Buttons that play a signal. One plays at a time.
 
-import { blob } from "./api.js";
+import { blob, jobPath } from "./api.js";
 import { actionButton } from "./notices.js";
 
-export function isAudio(input) {
-  return input.sample_rate >= 4000;
-}
+const lowestAudioRate = 4000;
 
-/** Returns a maker of play buttons for one view. Each plays the timeline's span of what source() names. */
-export function player(timeline, outlet, signal) {
+/** Returns a maker of buttons that play the timeline's span of a part of the job. It makes none unless the job is audio. */
+export function player(job, timeline, outlet, signal) {
   const audio = new Audio();
   let playing;
 
@@ -21,9 +19,9 @@ export function player(timeline, outlet, signal) {
   audio.onended = stop;
   signal.addEventListener("abort", stop);
 
-  async function toggle(button, { path, query }) {
+  async function toggle(button, part, query) {
     if (playing === button) return stop();
-    const sound = await blob(path, { query: { ...query, ...timeline.span, format: "wav" }, signal });
+    const sound = await blob(jobPath(job.id, part), { query: { ...query, ...timeline.span, format: "wav" }, signal });
     stop();
     audio.src = URL.createObjectURL(sound);
     await audio.play();
@@ -31,9 +29,10 @@ export function player(timeline, outlet, signal) {
     button.ariaPressed = "true";
   }
 
-  return (label, source) => {
+  return (label, part, query = () => ({})) => {
+    if ((job.input.sample_rate ?? 0) < lowestAudioRate) return null;
     const attributes = { class: "play", "aria-pressed": "false" };
-    const button = actionButton(label, attributes, outlet, () => toggle(button, source()));
+    const button = actionButton(label, attributes, outlet, () => toggle(button, part, query()));
     return button;
   };
 }

@@ -1,6 +1,6 @@
 // The span of rows that every trace shows, and the controls that zoom and move it.
 
-import { recall, remember } from "./address.js";
+import { recall } from "./address.js";
 import { h } from "./dom.js";
 import { count, duration } from "./words.js";
 
@@ -36,10 +36,6 @@ export class Timeline extends EventTarget {
     this.show(this.start + about * this.length * (1 - 1 / factor), this.length / factor);
   }
 
-  save() {
-    remember("rows", this.length < this.samples ? [this.start, this.stop] : []);
-  }
-
   /** Evenly spaced labels for the span: seconds, or rows where the rate is unknown. */
   ticks(n) {
     const rows = Array.from({ length: n }, (_, i) => this.start + (i * this.length) / (n - 1));
@@ -49,7 +45,7 @@ export class Timeline extends EventTarget {
   }
 }
 
-export function timelineControls(timeline) {
+export function timelineControls(timeline, ...extras) {
   const button = (id, label, title, onclick) =>
     h("button", { type: "button", id, title, "aria-label": title, onclick }, label);
   const move = () => timeline.show(slider.valueAsNumber, timeline.length);
@@ -87,6 +83,7 @@ export function timelineControls(timeline) {
     button("zoom-all", "All", "Show all", () => timeline.show(0, timeline.samples)),
     slider,
     label,
+    extras,
   );
 }
 

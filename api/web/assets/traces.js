@@ -1,5 +1,6 @@
 // Signals drawn one above another, on the timeline's span.
 
+import { axis } from "./charts.js";
 import { fill, h } from "./dom.js";
 import { zoomable } from "./timeline.js";
 
@@ -7,21 +8,17 @@ import { zoomable } from "./timeline.js";
 export function traces(names, timeline, rowClass = () => "") {
   const lanes = names.map((_, i) => h("div", { class: `lane ${rowClass(i)}` }));
   const labels = names.map((name, i) => h("span", { class: rowClass(i), title: name }, h("bdi", {}, name)));
-  const axis = h("div", { class: "axis" });
   const element = h(
     "div",
     { class: names.length > 12 ? "traces many" : "traces" },
     h("div", { class: "names" }, labels),
     zoomable(h("div", {}, lanes), timeline),
-    axis,
+    axis([]),
   );
 
-  function draw(plots, ticks) {
+  function draw(plots) {
     for (const [i, lane] of lanes.entries()) fill(lane, plots[i]);
-    fill(
-      axis,
-      ticks.map((tick) => h("span", {}, tick)),
-    );
+    element.lastChild.replaceWith(axis(timeline.ticks(5)));
   }
   return { element, draw };
 }

@@ -22,7 +22,7 @@ export function training(id, signal) {
     const names = new Set(["smi", ...epochs.flatMap(Object.keys)]);
     names.delete("epoch");
     const best = (job.result ?? job.progress).best_epoch;
-    fill(charts, epochs.length > 0 && [...names].map((name) => curve(epochs, name, best)));
+    fill(charts, epochs.length > 1 && [...names].map((name) => curve(epochs, name, best)));
   }
   const redraw = coalesce(() => attempt(outlet, draw));
 
