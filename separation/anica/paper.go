@@ -1,0 +1,187 @@
+package anica
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/unmix-dev/unmix/separation/internal/kernel"
+	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/nn"
+	"github.com/unmix-dev/unmix/separation/method"
+)
+
+// The paper's recipe.
+const (
+	lambda = 0.1
+	hidden = 64
+	rate   = 0.001
+	batch  = 1024
+)
+
+// Threads share a batch in parts.
+const (
+	parts = 4
+	part  = batch / parts
+)
+
+// paper trains the autoencoder h = Wₑ·z, ẑ = W_d·h against a discriminator d.
+type paper struct {
+	method.Problem
+	nn.Descent
+	n    int
+	deck *nn.Deck
+
+	coder              []float32 // Wₑ, then W_d
+	judge              *nn.Network
+	coderOpt, judgeOpt *nn.Optimiser
+
+	samples         []uint32
+	shifts          []int
+	z, h            nn.Mat // the batch and its code
+	dh, dNormal     nn.Mat // gradients with respect to h and to h̄
+	scale, offset   []float32
+	passes          []*nn.Pass // by thread
+	dCoder, dJudge  nn.Mat     // a row for each part
+	moments, losses nn.Mat     // likewise
+}
+
+func newPaper(problem method.Problem) *paper {
+	n, random := problem.Data.Components, problem.Random
+	p := &paper{
+		Problem: problem, n: n, deck: nn.NewDeck(problem.Data.Samples, random),
+		Descent:  nn.Descent{Patience: problem.Params.Int("patience"), MinSteps: 12000},
+		coder:    slices.Concat(linalg.Narrow(linalg.RandomOrthogonal(n, random)).Data, linalg.Narrow(linalg.RandomOrthogonal(n, random)).Data),
+		judge:    nn.NewNetwork(random, n, hidden, 1),
+		coderOpt: nn.RMSProp(rate), judgeOpt: nn.RMSProp(rate),
+		samples: make([]uint32, batch), shifts: make([]int, n), scale: make([]float32, n), offset: make([]float32, n),
+		passes:  make([]*nn.Pass, problem.Data.Team.Threads()),
+		moments: kernel.New[float32](parts, 2*n), losses: kernel.New[float32](parts, 1),
+	}
+	for _, m := range []*nn.Mat{&p.z, &p.h, &p.dh, &p.dNormal} {
+		*m = kernel.New[float32](n, batch)
+	}
+	p.dCoder, p.dJudge = kernel.New[float32](parts, len(p.coder)), kernel.New[float32](parts, len(p.judge.Weights))
+	return p
+}
+
+func (p *paper) Step() method.Epoch[*mat.Dense] {
+	steps := (p.Data.Samples + batch - 1) / batch
+	var reconstruction, discriminator, adversarial float64
+	for range steps {
+		p.deck.Deal(p.samples)
+		nn.Shifts(p.shifts, batch, p.Random)
+		reconstruction += p.encode()
+		discriminator += p.discriminate()
+		p.judgeOpt.Step(p.judge.Weights, nn.Total(p.dJudge))
+		adversarial += p.deceive()
+		p.coderOpt.Step(p.coder, nn.Total(p.dCoder))
+	}
+	encoder, _ := p.split(p.coder)
+	w := nn.Widen(encoder)
+	return method.Epoch[*mat.Dense]{Estimate: w, SMI: p.Note(p.SMI.Score(w), steps), Losses: map[string]float64{
+		"discriminator_loss":  discriminator / float64(steps),
+		"adversarial_loss":    adversarial / float64(steps),
+		"reconstruction_loss": reconstruction / float64(steps),
+	}}
+}
+
+// encode sets h and its normalisation. It returns E|z − ẑ|, and starts dh and dCoder with its gradient.
+func (p *paper) encode() float64 {
+	encoder, decoder := p.split(p.coder)
+	loss := p.each(func(k int, pass *nn.Pass) (loss float32) {
+		z, h, miss := partOf(p.z, k), partOf(p.h, k), pass.Input(part)
+		p.Data.Select(z, p.samples[k*part:][:part])
+		kernel.Mul(h, encoder, z)
+		kernel.Mul(miss, decoder, h)
+		for i := range p.n {
+			p.moments.Row(k)[i], p.moments.Row(k)[p.n+i] = nn.Moments(h.Row(i), h.Row(i))
+			nn.Combine(miss.Row(i), 1, miss.Row(i), -1, z.Row(i), 0)
+			loss += nn.Absolute(miss.Row(i), 1/float32(p.n*batch))
+		}
+		clear(p.dCoder.Row(k))
+		_, dDecoder := p.split(p.dCoder.Row(k))
+		kernel.AddDots(dDecoder, miss, h)
+		kernel.TransposedMul(partOf(p.dh, k), decoder, miss)
+		return loss
+	})
+	sums := nn.Total(p.moments)
+	for i := range p.n {
+		mean := sums[i] / batch
+		p.scale[i] = float32(1 / math.Sqrt(float64(max(sums[p.n+i]/batch-mean*mean, 1e-12))))
+		p.offset[i] = -mean * p.scale[i]
+	}
+	return loss / float64(p.n)
+}
+
+// discriminate returns J_D = −½ (E log d(h̄ᵣ) + E log(1 − d(h̄))), and sets dJudge to its gradient.
+func (p *paper) discriminate() float64 {
+	return p.each(func(k int, pass *nn.Pass) (loss float32) {
+		clear(p.dJudge.Row(k))
+		p.normalised(pass.Input(part), k, true)
+		loss = nn.Softplus(pass.Forward(), -1, 0.5/batch)
+		pass.Backward(p.dJudge.Row(k))
+		p.normalised(pass.Input(part), k, false)
+		loss += nn.Softplus(pass.Forward(), +1, 0.5/batch)
+		pass.Backward(p.dJudge.Row(k))
+		return loss / 2
+	})
+}
+
+// deceive returns J_C = −E log d(h̄), and completes dCoder with λ times its gradient.
+func (p *paper) deceive() float64 {
+	loss := p.each(func(k int, pass *nn.Pass) (loss float32) {
+		normal, dNormal := pass.Input(part), partOf(p.dNormal, k)
+		p.normalised(normal, k, false)
+		loss = nn.Softplus(pass.Forward(), -1, lambda/batch)
+		pass.Backward(nil)
+		pass.InputGradient(dNormal)
+		for i := range p.n {
+			p.moments.Row(k)[i], p.moments.Row(k)[p.n+i] = nn.Moments(dNormal.Row(i), normal.Row(i))
+		}
+		return loss
+	})
+	sums := nn.Total(p.moments)
+	p.each(func(k int, _ *nn.Pass) float32 {
+		h, dh, dNormal := partOf(p.h, k), partOf(p.dh, k), partOf(p.dNormal, k)
+		for i, scale := range p.scale { // through the normalisation: (d − E d − h̄·E[d·h̄]) / σ
+			mean, along := sums[i]/batch, sums[p.n+i]/batch
+			nn.Combine(dNormal.Row(i), 1, dNormal.Row(i), -along*scale, h.Row(i), -mean-along*p.offset[i])
+			nn.Combine(dh.Row(i), 1, dh.Row(i), scale, dNormal.Row(i), 0)
+		}
+		dEncoder, _ := p.split(p.dCoder.Row(k))
+		kernel.AddDots(dEncoder, dh, partOf(p.z, k))
+		return 0
+	})
+	return loss
+}
+
+// normalised sets dst to part k of h̄, or of h̄ᵣ, in which each component is shuffled on its own.
+func (p *paper) normalised(dst nn.Mat, k int, shuffled bool) {
+	for i, shift := range p.shifts {
+		h := partOf(p.h, k).Row(i)
+		if shuffled {
+			h = dst.Row(i)
+			nn.Rotate(h, p.h.Row(i), k*part+shift)
+		}
+		nn.Affine(dst.Row(i), p.scale[i], h, p.offset[i])
+	}
+}
+
+// each runs work on every part of the batch, and returns the sum of the results for each sample.
+func (p *paper) each(work func(k int, pass *nn.Pass) float32) float64 {
+	p.Data.Team.For(parts, func(k, thread int) {
+		if p.passes[thread] == nil {
+			p.passes[thread] = p.judge.NewPass(part)
+		}
+		p.losses.Row(k)[0] = work(k, p.passes[thread])
+	})
+	return float64(nn.Total(p.losses)[0]) / batch
+}
+
+func (p *paper) split(coder []float32) (encoder, decoder nn.Mat) {
+	return kernel.Shape(coder[:p.n*p.n], p.n), kernel.Shape(coder[p.n*p.n:], p.n)
+}
+
+func partOf(m nn.Mat, k int) nn.Mat { return m.Part(0, k*part, m.Rows, part) }
