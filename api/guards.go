@@ -38,14 +38,20 @@ func (s *server) checkHost(next http.Handler) http.Handler {
 	})
 }
 
-// checkOrigin stops other sites' pages from changing anything through a visitor's browser.
-// They cannot read either, since no answer carries CORS headers.
-func checkOrigin() func(http.Handler) http.Handler {
+// checkOrigin stops other sites' pages from calling through a visitor's browser. A link may still be followed.
+func checkOrigin(next http.Handler) http.Handler {
 	protection := http.NewCrossOriginProtection()
-	protection.SetDenyHandler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fail(w, r, problem{http.StatusForbidden, "another site's page may not call this server: use its own page, or a program"})
-	}))
-	return protection.Handler
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		strict := *r
+		if r.Header.Get("Sec-Fetch-Dest") != "document" {
+			strict.Method = http.MethodPost // the check lets every GET pass
+		}
+		if protection.Check(&strict) != nil {
+			fail(w, r, problem{http.StatusForbidden, "another site's page may not call this server: use its own page, or a program"})
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // admit checks the key and the rate of each call that touches jobs or data.

@@ -71,7 +71,7 @@ func New(jobs *service.Service, c Config) (http.Handler, error) {
 		return nil, fmt.Errorf("reading openapi.yaml: %w", err)
 	}
 	HandlerWithOptions(s, ChiServerOptions{
-		BaseRouter:       router.With(checkOrigin(), s.admit(), checkQuery),
+		BaseRouter:       router.With(checkOrigin, s.admit(), checkQuery),
 		ErrorHandlerFunc: func(w http.ResponseWriter, r *http.Request, err error) { fail(w, r, badParameter(err)) },
 	})
 	router.Get("/openapi.yaml", func(w http.ResponseWriter, _ *http.Request) {

@@ -100,9 +100,8 @@ func (s *Service) start(ctx context.Context) error {
 		}
 		background.Go(func() { <-stopped })
 	}
-	started := time.Now()
 	background.Go(func() { s.watchPulses(ctx) })
-	background.Go(func() { s.keepTidy(ctx, started) })
+	background.Go(func() { s.keepTidy(ctx) })
 	context.AfterFunc(ctx, func() {
 		s.draining.Store(true)
 		background.Wait()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"strings"
 	"time"
@@ -96,7 +97,7 @@ func (u Submission) planAndSave(ctx context.Context, r *request) (refs []storage
 	if u.take("from_job") != "" {
 		return nil, errBodyAndParent()
 	}
-	r.Name = strings.Trim(strings.Join(u.names, ", "), ", ")
+	r.Name = fmt.Sprintf("%.255s", strings.Trim(strings.Join(u.names, ", "), ", "))
 
 	saving, savingCtx := errgroup.WithContext(ctx)
 	defer saving.Wait() //nolint:errcheck // so that a panic below cannot unmap a blob in use

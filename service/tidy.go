@@ -12,7 +12,7 @@ const (
 )
 
 // keepTidy sweeps orphaned blobs, and deletes jobs if there is a retention time.
-func (s *Service) keepTidy(ctx context.Context, started time.Time) {
+func (s *Service) keepTidy(ctx context.Context) {
 	interval := sweepInterval
 	if s.config.Retention > 0 {
 		interval = min(s.config.Retention/2, time.Minute)
@@ -26,8 +26,8 @@ func (s *Service) keepTidy(ctx context.Context, started time.Time) {
 			continue
 		}
 		before := time.Now().Add(-orphanAge)
-		if swept.IsZero() && s.store.Exclusive() {
-			before = started.Add(-2 * time.Second) // a file's time can be that coarse
+		if s.store.Exclusive() {
+			before = time.Now()
 		}
 		swept = time.Now()
 		removed, err := s.store.Sweep(ctx, before)

@@ -75,7 +75,7 @@ func (u *Upload) AddFile(name string, r io.Reader) error {
 	if limit := u.service.config.MaxChannels; len(u.names) == limit {
 		return notice.TooLarge.Errorf("there are more than %d files: send fewer, or raise --max-channels", limit)
 	}
-	u.names = append(u.names, name)
+	u.names = append(u.names, fmt.Sprintf("%.255s", name))
 	return u.addBlob(func(w io.Writer) error {
 		_, err := io.CopyBuffer(w, r, make([]byte, copyBytes))
 		return err

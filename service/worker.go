@@ -104,6 +104,8 @@ func (s *Service) fit(ctx context.Context, a storage.Attempt, job *Job, memory *
 	s.metrics.queueWait.Observe(job.Started.Sub(job.Created).Seconds())
 	s.log.InfoContext(ctx, "job started", "job_id", a.Job, "algorithm", job.Algorithm, "attempt", a.Number)
 
+	ctx, cancel := context.WithTimeout(ctx, s.config.MaxJobTime)
+	defer cancel()
 	var input *Data
 	err = s.persist(ctx, a.Job, func() (err error) {
 		input, err = s.load(ctx, *job)
@@ -113,8 +115,6 @@ func (s *Service) fit(ctx context.Context, a storage.Attempt, job *Job, memory *
 		return nil, err
 	}
 	defer input.Close()
-	ctx, cancel := context.WithTimeout(ctx, s.config.MaxJobTime)
-	defer cancel()
 	return job.request.Plan.Fit(ctx, input.File.Recording, separation.Run{Cores: s.cores, Progress: epochs.record})
 }
 

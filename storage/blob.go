@@ -2,6 +2,7 @@ package storage
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"io"
@@ -59,6 +60,7 @@ const flushBytes = 4 << 20
 // NewBlob starts a blob. One that is meant to last goes to the disk while it is written.
 func (s *Store) NewBlob(lasting bool) (*Blob, error) {
 	b := &Blob{BlobRef: BlobRef{Name: s.prefix + "-" + uuid.NewString()}, store: s, hash: xxh3.New(), lasting: lasting}
+	s.writing.Store(b.Name, true)
 	err := s.do("create blob", func() (err error) {
 		b.file, err = s.blobs.create(b.Name)
 		return err
@@ -131,6 +133,9 @@ func (b *Blob) Close() {
 		b.store.blobs.release(b.file, b.saved)
 		b.file = nil
 	}
+	if b.hash != nil {
+		b.store.writing.Delete(b.Name)
+	}
 }
 
 // Discard closes a new blob that no job came to use, and removes it.
@@ -144,28 +149,36 @@ func (b *Blob) Discard(ctx context.Context) {
 // OpenBlob maps a job's blob, after checking that it is as it was written.
 func (s *Store) OpenBlob(ctx context.Context, ref BlobRef) (*Blob, error) {
 	b := &Blob{BlobRef: ref, store: s, saved: true}
-	err := s.do("open blob", func() (err error) {
-		if b.file, err = s.blobs.open(ctx, ref.Name); err != nil {
-			return err
+	err := s.do("open blob", func() error {
+		err := b.openAndCheck(ctx)
+		if errors.Is(err, ErrDamaged) && errors.Is(s.reader.QueryRowContext(ctx, `SELECT 1 FROM blobs WHERE name = $1`, ref.Name).Scan(new(int)), sql.ErrNoRows) {
+			return ErrNotFound // its job has just been deleted
 		}
-		size, err := b.file.Seek(0, io.SeekEnd)
-		if err != nil {
-			return err
-		}
-		if size != ref.Size {
-			return fmt.Errorf("%w: %s has %d bytes of %d", ErrDamaged, ref.Name, size, ref.Size)
-		}
-		if err := b.mapFile(); err != nil {
-			return err
-		}
-		if hexadecimal(xxh3.Hash128(b.mapped)) != ref.Sum {
-			return fmt.Errorf("%w: %s fails its checksum", ErrDamaged, ref.Name)
-		}
-		return nil
+		return err
 	})
 	if err != nil {
 		b.Close()
 		return nil, err
 	}
 	return b, nil
+}
+
+func (b *Blob) openAndCheck(ctx context.Context) (err error) {
+	if b.file, err = b.store.blobs.open(ctx, b.Name); err != nil {
+		return err
+	}
+	size, err := b.file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if size != b.Size {
+		return fmt.Errorf("%w: %s has %d bytes of %d", ErrDamaged, b.Name, size, b.Size)
+	}
+	if err := b.mapFile(); err != nil {
+		return err
+	}
+	if hexadecimal(xxh3.Hash128(b.mapped)) != b.Sum {
+		return fmt.Errorf("%w: %s fails its checksum", ErrDamaged, b.Name)
+	}
+	return nil
 }

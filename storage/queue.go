@@ -3,6 +3,7 @@ package storage
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -49,7 +50,7 @@ func (s *Store) Work(ctx context.Context, slots map[Queue]int, grace time.Durati
 		FetchPollInterval:      s.poll,
 		JobTimeout:             -1,
 		LeaderElectionDisabled: true,
-		Logger:                 s.config.Log,
+		Logger:                 s.riverLog(),
 		Queues:                 map[string]river.QueueConfig{},
 		SoftStopTimeout:        max(grace, time.Millisecond), // 0 would wait for ever
 		Workers:                river.NewWorkers(),
@@ -69,6 +70,17 @@ func (s *Store) Work(ctx context.Context, slots map[Queue]int, grace time.Durati
 		return nil, err
 	}
 	return client.Stopped(), nil
+}
+
+// riverLog passes on only River's warnings and errors.
+func (s *Store) riverLog() *slog.Logger {
+	return slog.New(warnings{s.config.Log.WithGroup("river").Handler()})
+}
+
+type warnings struct{ slog.Handler }
+
+func (w warnings) Enabled(ctx context.Context, level slog.Level) bool {
+	return level >= slog.LevelWarn && w.Handler.Enabled(ctx, level)
 }
 
 // A Pulse is the state of an attempt that has left the queue. It changes while the worker lives.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -35,7 +36,14 @@ func openSQLite(dir string) (database, error) {
 		return database{}, fmt.Errorf("another unmix is using %s: stop it, choose another folder, or share a PostgreSQL database", dir)
 	}
 
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(filepath.Join(dir, "unmix.db")), "/")
+	// SQLite would make the file readable by all. Its other files copy this one's permissions.
+	file, err := os.OpenFile(filepath.Join(dir, "unmix.db"), os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return database{}, errors.Join(err, lock.Close())
+	}
+	file.Close()
+
+	path := "/" + strings.TrimPrefix(filepath.ToSlash(file.Name()), "/")
 	open := func(connections int, options string) (*sql.DB, error) {
 		source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(10000)&" + options}
 		db, err := sql.Open("sqlite", source.String())

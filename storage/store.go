@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -42,11 +43,12 @@ type Config struct {
 // A Store is safe for concurrent use, and on PostgreSQL by many processes.
 type Store struct {
 	database
-	blobs  bucket
-	prefix string // of the names of this installation's blobs
-	queue  *river.Client[*sql.Tx]
-	poll   time.Duration // between looks at the queue, in case an announcement is lost
-	config Config
+	blobs   bucket
+	prefix  string // of the names of this installation's blobs
+	queue   *river.Client[*sql.Tx]
+	poll    time.Duration // between looks at the queue, in case an announcement is lost
+	writing sync.Map      // the names of new blobs that are still open
+	config  Config
 }
 
 // Open creates or upgrades the store. It refuses one that a newer version wrote, and leaves it untouched.
@@ -85,7 +87,7 @@ func Open(ctx context.Context, c Config) (_ *Store, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("opening the blobs: %w", err)
 	}
-	s.queue, err = river.NewClient(s.driver, &river.Config{Logger: c.Log})
+	s.queue, err = river.NewClient(s.driver, &river.Config{Logger: s.riverLog()})
 	return s, err
 }
 

@@ -201,11 +201,15 @@ func TestDamageToABlobIsFound(t *testing.T) {
 	storagetest.Each(t, func(t *testing.T, c storage.Config) {
 		s := open(t, c)
 		ref := save(t, s, []byte("content"))
+		a := insert(t, s, newJob(ref))
 		for _, content := range [][]byte{[]byte("contemt"), []byte("cont"), {}, nil} {
 			storagetest.SetBlob(t, c, ref.Name, content)
 			_, err := s.OpenBlob(t.Context(), ref)
 			wantErr(t, string(content), err, storage.ErrDamaged)
 		}
+		must(t, s.Delete(t.Context(), a.Job))
+		_, err := s.OpenBlob(t.Context(), ref)
+		wantErr(t, "a deleted job's blob", err, storage.ErrNotFound)
 	})
 }
 
@@ -215,6 +219,9 @@ func TestSweepTakesOnlyItsOwnOldOrphans(t *testing.T) {
 		used := save(t, s, []byte("used"))
 		insert(t, s, newJob(used))
 		save(t, s, []byte("orphan"))
+		arriving, err := s.NewBlob(true)
+		must(t, errors.Join(err, arriving.Seal(), arriving.Save(t.Context())))
+		defer arriving.Close()
 		foreign := "otherdb0-" + uuid.NewString()
 		storagetest.SetBlob(t, c, foreign, []byte("another database's"))
 
@@ -223,7 +230,7 @@ func TestSweepTakesOnlyItsOwnOldOrphans(t *testing.T) {
 				t.Errorf("sweep up to %v from now removed %d: %v", then, removed, err)
 			}
 		}
-		if left := storagetest.Blobs(t, c); !slices.Equal(left, []string{used.Name, foreign}) {
+		if left := storagetest.Blobs(t, c); !slices.Equal(left, slices.Sorted(slices.Values([]string{used.Name, arriving.Name, foreign}))) {
 			t.Errorf("blobs left: %v", left)
 		}
 	})

@@ -46,13 +46,14 @@ func (s *Store) discard(ctx context.Context, name string) {
 }
 
 // Sweep removes the blobs that no job uses and that were last written before then, which must be before
-// any upload now under way. It sees only blobs named for this database, so a process that is started
-// with the wrong one, or an empty one, removes nothing.
+// any upload now under way in another process. It sees only blobs named for this database, so a process
+// that is started with the wrong one, or an empty one, removes nothing.
 func (s *Store) Sweep(ctx context.Context, then time.Time) (removed int, err error) {
 	orphans := map[string]bool{}
 	err = s.do("list blobs", func() error {
 		return s.blobs.list(ctx, s.prefix+"-", func(name string, modified time.Time) {
-			if modified.Before(then) {
+			// A blob is closed after its job is inserted, so one that is not open now is in the table below or never will be.
+			if _, open := s.writing.Load(name); !open && modified.Before(then) {
 				orphans[name] = true
 			}
 		})
