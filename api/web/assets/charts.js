@@ -12,9 +12,18 @@ export function extent(values) {
   return low <= high ? [low, high] : [0, 0];
 }
 
-/** Where a value lies in a range, from 0 to 1. */
+/** A trace's extent, but cut short where a few glitches would flatten all the rest. */
+export function traceRange(values) {
+  const sorted = Float64Array.from(values.filter(Number.isFinite)).sort();
+  const few = Math.floor(sorted.length / 100);
+  const [low, high] = [sorted[few], sorted.at(-1 - few)];
+  const room = 2 * (high - low) || Infinity;
+  return [Math.max(sorted[0], low - room), Math.min(sorted.at(-1), high + room)];
+}
+
+/** Where a value lies in a range, from 0 to 1. One beyond it lies at its edge. */
 export function fraction(value, [low, high]) {
-  return high > low ? (value - low) / (high - low) : 0.5;
+  return high > low ? Math.min(Math.max((value - low) / (high - low), 0), 1) : 0.5;
 }
 
 export function plot(label, ...shapes) {
@@ -23,7 +32,7 @@ export function plot(label, ...shapes) {
 }
 
 /** A line through ys, which are evenly spaced unless xs are given. A missing value breaks it. */
-export function line(ys, { xs = ys.map((_, i) => i), range = extent(ys), kind = "" } = {}) {
+export function line(ys, { xs = ys.map((_, i) => i), range = traceRange(ys), kind = "" } = {}) {
   const domain = [xs[0], xs.at(-1)];
   const steps = ys.map((y, i) => {
     if (!Number.isFinite(y)) return "";

@@ -1,6 +1,6 @@
 // The two cards that set signals beside each other.
 
-import { colour, extent, line, plot } from "./charts.js";
+import { colour, line, plot, traceRange } from "./charts.js";
 import { card, fill, h } from "./dom.js";
 import { traces } from "./traces.js";
 
@@ -23,7 +23,7 @@ export function beforeAndAfter(channelNames, timeline, playAfter) {
   const legend = h("p", { class: "legend" });
 
   function overlay(before, after, name) {
-    const range = extent([...before, ...after]);
+    const range = traceRange([...before, ...after]);
     const lines = [line(before, { range, kind: "before" }), line(after, { range, kind: "after" })];
     return plot(`Channel ${name} before and after`, lines);
   }

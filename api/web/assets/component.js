@@ -1,6 +1,6 @@
 // One component: its trace, spectrum, histogram and weights.
 
-import { axis, bars, colour, figure, line, plot } from "./charts.js";
+import { axis, bars, colour, extent, figure, line, plot } from "./charts.js";
 import { fill, h } from "./dom.js";
 import { zoomable } from "./timeline.js";
 import { number, percent } from "./words.js";
@@ -20,7 +20,13 @@ export function componentRow(summary, timeline, controls) {
   const element = h(
     "article",
     { class: `component ${colour(summary.index)}`, "aria-label": name },
-    h("header", {}, h("h3", {}, name), h("p", { class: "hint" }, figures.join(" · ")), controls),
+    h(
+      "header",
+      {},
+      h("h3", {}, name),
+      h("p", { class: "hint" }, figures.map((text) => text.replaceAll(" ", "\u00a0")).join(" · ")),
+      controls,
+    ),
     trace,
     spectrum(name, summary.spectrum, unit),
     histogram(name, summary.histogram),
@@ -37,7 +43,7 @@ export function componentRow(summary, timeline, controls) {
 function spectrum(name, { frequencies, power }, unit) {
   const peak = Math.max(...power);
   const decibels = power.map((value) => Math.max(10 * Math.log10(value / peak), -80));
-  const chart = plot(`Spectrum of ${name}`, line(decibels, { xs: frequencies }));
+  const chart = plot(`Spectrum of ${name}`, line(decibels, { xs: frequencies, range: extent(decibels) }));
   return figure("Spectrum, dB", chart, [number(frequencies[0]), `${number(frequencies.at(-1))} ${unit}`]);
 }
 
@@ -50,7 +56,8 @@ function weights(name, entries) {
   const values = entries.map((entry) => entry.weight);
   const titles = values.map((value, i) => `${channelNames[i]}: ${number(value)}`);
   const chart = plot(`Weights of ${name}. ${titles.join(", ")}`, bars(values, titles));
-  if (values.length <= 8) return figure("Weights", chart, channelNames, "each");
+  const namesFit = values.length * Math.max(...channelNames.map((text) => text.length + 1)) <= 36;
+  if (namesFit) return figure("Weights", chart, channelNames, "each");
 
   const strongest = [...values.keys()].sort((a, b) => Math.abs(values[b]) - Math.abs(values[a])).slice(0, 3);
   return figure("Weights", chart, [`strongest: ${strongest.map((i) => channelNames[i]).join(", ")}`]);

@@ -5,8 +5,12 @@ export function errorNotice(message) {
   return h("p", { class: "notice error", role: "alert" }, sentence(message));
 }
 
-export function warningNotices(warnings = []) {
-  return warnings.map((warning) => h("p", { class: "notice warning" }, sentence(warning.message)));
+/** A long list shows its first few and folds the rest. */
+export function warningNotices(warnings) {
+  const notices = (warnings ?? []).map((warning) => h("p", { class: "notice warning" }, sentence(warning.message)));
+  if (notices.length <= 4) return notices;
+  const rest = notices.splice(3);
+  return [notices, h("details", {}, h("summary", {}, `${rest.length} more warnings`), rest)];
 }
 
 /** Runs work, and shows in outlet why it failed, if it does. */

@@ -5,7 +5,7 @@ import { extent, figure, fraction, line, plot } from "./charts.js";
 import { coalesce } from "./coalesce.js";
 import { card, fill, h } from "./dom.js";
 import { attempt } from "./notices.js";
-import { count, number, stopReasons } from "./words.js";
+import { count, precise, stopReasons } from "./words.js";
 
 export function training(id, signal) {
   const state = h("p", {});
@@ -39,7 +39,7 @@ export function training(id, signal) {
 function describe({ status, progress, result }) {
   if (result) {
     const stopped = `Stopped after ${count(result.epochs, "epoch")}, because ${stopReasons[result.stop_reason]}.`;
-    return `${stopped} The model is that of epoch ${result.best_epoch}, with SMI ${number(result.smi)}.`;
+    return `${stopped} The model is that of epoch ${result.best_epoch}, with SMI ${precise(result.smi)}.`;
   }
   if (status === "queued") return "Waiting for a worker.";
   if (status !== "running") return `Ended after ${count(progress.epoch, "epoch")}, with no model.`;
@@ -55,13 +55,13 @@ function curve(epochs, name, best) {
   const at = fraction(best, [xs[0], xs.at(-1)]);
   const marker = h(
     "div",
-    { class: at > 0.5 ? "best late" : "best", style: `left: ${100 * Math.min(at, 1)}%` },
+    { class: at > 0.5 ? "best late" : "best", style: `left: ${100 * at}%` },
     name === "smi" && h("span", {}, `best: epoch ${best}`),
   );
   const chart = h(
     "div",
     { class: name === "smi" ? "curve colour-0" : "curve colour-1" },
-    h("div", { class: "scale" }, h("span", {}, number(range[1])), h("span", {}, number(range[0]))),
+    h("div", { class: "scale" }, h("span", {}, precise(range[1])), h("span", {}, precise(range[0]))),
     h("div", { class: "area" }, plot(`${title} by epoch`, line(ys, { xs, range })), best > 0 && marker),
   );
   return figure(title, chart, [xs[0], "epoch", xs.at(-1)]);

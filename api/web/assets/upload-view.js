@@ -5,7 +5,7 @@ import { blob, json, upload } from "./api.js";
 import { card, facts, fill, h } from "./dom.js";
 import { actionButton, attempt, errorNotice, warningNotices, whileBusy } from "./notices.js";
 import { formParams, optionFields, readingParams } from "./options.js";
-import { inputFacts } from "./words.js";
+import { inputFacts, precise } from "./words.js";
 
 const examples = [
   { label: "Try an EEG with blinks", name: "eeg", format: "edf" },
@@ -95,7 +95,7 @@ function describe(input) {
   const aside = new Map(input.set_aside.map(({ channel, reason }) => [channel, reason]));
   const cell = (tag, column, ...content) => h(tag, { class: aside.has(column) && "aside" }, content);
   const heading = (name, i) => cell("th", i, name, aside.has(i) && h("small", {}, "set aside"));
-  const row = (values) => values.map((value, i) => cell("td", i, value === null ? "" : Number(value.toPrecision(6))));
+  const row = (values) => values.map((value, i) => cell("td", i, value === null ? "" : precise(value)));
   const table = h(
     "table",
     {},

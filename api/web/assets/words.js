@@ -18,6 +18,11 @@ export function number(value) {
   return size > 0 && (size < 1e-4 || size >= 1e7) ? value.toExponential(1) : rounded.format(value);
 }
 
+/** For values whose small differences matter. */
+export function precise(value) {
+  return Math.abs(value) < 0.01 ? number(value) : String(Number(value.toPrecision(Math.abs(value) < 1e5 ? 5 : 14)));
+}
+
 export function percent(share) {
   return `${number(100 * share)}%`;
 }
