@@ -15,12 +15,15 @@ import (
 )
 
 func readCSV(text []byte, limits Limits) (*File, error) {
-	if slices.Contains(text[:min(len(text), 1024)], 0) {
+	if isBinary(text[:min(len(text), 1024)]) {
 		return nil, notice.Unsupported.Errorf("the file is binary data of an unknown kind, or UTF-16 without a byte order mark; send it as %s", readable)
 	}
 	table, err := delimited.Parse(text, limits.allocate)
 	if err != nil {
 		return nil, err
+	}
+	if limits.Channels > 0 && len(table.Text) > limits.Channels {
+		return nil, notice.TooLarge.Errorf("the table has %d columns of text, and the limit is %d; send fewer", len(table.Text), limits.Channels)
 	}
 	f := tableFile("csv", table.Values, table.Columns, table.Names)
 	s := &f.Description.Storage
@@ -30,6 +33,17 @@ func readCSV(text []byte, limits Limits) (*File, error) {
 		f.appendCells(column.Cells)
 	}
 	return f, nil
+}
+
+// isBinary reports whether there are more control characters than stray ones in a text.
+func isBinary(head []byte) bool {
+	controls := 0
+	for _, b := range head {
+		if b < ' ' && (b < '\t' || b > '\r') {
+			controls++
+		}
+	}
+	return controls > 1+len(head)/50
 }
 
 // tableFile is the File of parsed values, with a name for each column or none.

@@ -79,19 +79,12 @@ func (l Limits) checkChannels(channels int) error {
 	return nil
 }
 
-func (l Limits) reserve(bytes int) error {
-	if l.Reserve == nil {
-		return nil
-	}
-	return l.Reserve(int64(bytes))
-}
-
 // allocate asks for the memory of one decoded whole.
 func (l Limits) allocate(bytes int) error {
-	if err := l.checkSize(bytes); err != nil {
+	if err := l.checkSize(bytes); err != nil || l.Reserve == nil {
 		return err
 	}
-	return l.reserve(bytes)
+	return l.Reserve(int64(bytes))
 }
 
 // matrixFile is the File of a matrix in data. It has no Recording yet.

@@ -11,7 +11,7 @@ import (
 )
 
 // jsonStart tells a document from a table whose title or header starts with a bracket.
-var jsonStart = regexp.MustCompile(`^\s*(\{\s*["'}]|\[\s*([\[\]{]|"[^"]*"\s*[,\]]|(-?[\d.]+([eE][-+]?\d+)?|null|NaN)\s*,))`)
+var jsonStart = regexp.MustCompile(`^\s*(\{\s*["'}]|\[\s*([\[\]{]|"[^"]*"\s*[,\]]|(-?[\d.]+([eE][-+]?\d+)?|null|NaN)\s*,))|"data"\s*:\s*\[`)
 
 func isJSON(text []byte) bool { return jsonStart.Match(text[:min(len(text), 1024)]) }
 
@@ -73,7 +73,10 @@ var errBesideData = notice.Unusable.Errorf(`the JSON holds more than a megabyte 
 func findData(text []byte) (start, end int, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(text[:min(len(text), jsonBesideData)]))
 	token, err := decoder.Token()
-	for found := token != json.Delim('{'); !found && err == nil; {
+	if _, opens := token.(json.Delim); err == nil && !opens {
+		err = fmt.Errorf("it starts with %.20q", text)
+	}
+	for found := token == json.Delim('['); !found && err == nil; {
 		if !decoder.More() {
 			return 0, 0, notice.Unusable.Errorf(`the JSON has no "data"; %s`, jsonShape)
 		}

@@ -3,13 +3,22 @@ package format
 import (
 	"math"
 	"strings"
+	"sync/atomic"
 	"time"
+
+	"github.com/unmix-dev/unmix/separation/parallel"
 )
 
-// timeLayouts leave out forms such as 01/02/2024, whose order depends on the country.
-var timeLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02 15:04:05Z07:00", "2006/01/02 15:04:05",
-	"2.1.2006 15:04:05", "2006-01-02 15:04", time.DateOnly, time.TimeOnly, "4:05",
+// timeLayouts lists the usual spellings. Whether 01/02/2024 starts with the day is left to the test
+// for even steps, which the wrong order fails unless both give the same rate.
+func timeLayouts() []string {
+	layouts := []string{time.TimeOnly, "4:05", "3:04:05 PM"}
+	for _, date := range []string{"2006-1-2", "2006/1/2", "2.1.2006", "2/1/2006", "1/2/2006", "2-Jan-2006", "2 Jan 2006", "Jan 2, 2006"} {
+		for _, clock := range []string{" 15:04:05", "T15:04:05", "T15:04:05Z07:00", " 15:04:05Z07:00", " 3:04:05 PM", " 15:04", ""} {
+			layouts = append(layouts, date+clock)
+		}
+	}
+	return layouts
 }
 
 // rateOfTimes returns the sample rate of timestamps that are even to their printed precision, or 0.
@@ -17,22 +26,42 @@ func rateOfTimes(cells []string) float64 {
 	if len(cells) < 3 {
 		return 0
 	}
-	for _, layout := range timeLayouts {
-		first, err := time.Parse(layout, cells[0])
-		if err != nil {
-			continue
+	for _, layout := range timeLayouts() {
+		if rate := rateInLayout(cells, layout); rate > 0 {
+			return rate
 		}
-		seconds, tick := make([]float64, len(cells)), 1.0
-		for i, cell := range cells {
-			t, err := time.Parse(layout, cell)
-			if err != nil {
-				return 0
-			}
-			seconds[i], tick = t.Sub(first).Seconds(), min(tick, printedTick(cell))
-		}
-		return evenRate(seconds, tick)
 	}
 	return 0
+}
+
+// rateInLayout returns the roundest rate that puts every time within a tick of its place.
+func rateInLayout(cells []string, layout string) float64 {
+	first, err := time.Parse(layout, cells[0])
+	if err != nil {
+		return 0
+	}
+	last, err := time.Parse(layout, cells[len(cells)-1])
+	steps, span := float64(len(cells)-1), last.Sub(first).Seconds()
+	tick := 1.001 * min(printedTick(cells[0]), printedTick(cells[1]), printedTick(cells[2])) // a little more, for rounding here
+	if err != nil || span <= tick {
+		return 0
+	}
+	var uneven atomic.Bool
+	const run = 4096
+	parallel.For((len(cells)+run-1)/run, func(task, _ int) {
+		for i := task * run; i < min((task+1)*run, len(cells)) && !uneven.Load(); i++ {
+			if t, err := time.Parse(layout, cells[i]); err != nil || math.Abs(t.Sub(first).Seconds()-float64(i)*span/steps) > tick {
+				uneven.Store(true)
+			}
+		}
+	})
+	if uneven.Load() {
+		return 0
+	}
+	if whole := math.Round(steps / span); math.Abs(steps/whole-span) <= tick {
+		return whole
+	}
+	return steps / span
 }
 
 // printedTick is the worth of the last digit of a timestamp's seconds.
@@ -43,22 +72,4 @@ func printedTick(cell string) float64 {
 	}
 	fraction := cell[mark+1:]
 	return math.Pow10(len(strings.TrimLeft(fraction, "0123456789")) - len(fraction))
-}
-
-// evenRate returns the roundest rate that puts every time, counted from the first, within a tick.
-func evenRate(seconds []float64, tick float64) float64 {
-	steps, span := float64(len(seconds)-1), seconds[len(seconds)-1]
-	if span <= tick {
-		return 0
-	}
-	tick *= 1.001 // for the rounding in these sums
-	for i, s := range seconds {
-		if math.Abs(s-float64(i)*span/steps) > tick {
-			return 0
-		}
-	}
-	if whole := math.Round(steps / span); math.Abs(steps/whole-span) <= tick {
-		return whole
-	}
-	return steps / span
 }

@@ -1,8 +1,11 @@
-// Package decimal reads numbers from the middle of a text, correctly rounded and without allocating.
+// Package decimal reads and prints numbers in the middle of a text. It gives what strconv gives, and
+// is several times faster on the short numbers that recordings are saved as.
 package decimal
 
 import (
+	"encoding/binary"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -31,7 +34,7 @@ func Parse(text []byte, start int, mark byte) (value float64, end int) {
 	digits, exponent := end-first, 0
 	if end < len(text) && text[end] == mark {
 		fraction := end + 1
-		mantissa, end = appendDigits(mantissa, text, fraction)
+		mantissa, end = appendManyDigits(mantissa, text, fraction)
 		digits, exponent = digits+end-fraction, fraction-end
 	}
 	if digits == 0 {
@@ -42,18 +45,56 @@ func Parse(text []byte, start int, mark byte) (value float64, end int) {
 		power, end = parseExponent(text, end)
 		exponent += power
 	}
-	if digits > 19 || mantissa > 1<<53 || exponent < -22 || exponent > 22 {
-		return parseLong(text, start, end, mark)
+	for at := first; digits > 19 && at < end && (text[at] == '0' || text[at] == mark); at++ {
+		if text[at] == '0' { // leading zeros cannot have overflowed the mantissa
+			digits--
+		}
 	}
-	// Both operands are exact, so the one rounding is the right one (Clinger, 1990).
-	if value = float64(int64(mantissa)); exponent < 0 {
-		value /= exactPowers[-exponent]
-	} else {
-		value *= exactPowers[exponent]
+	short := mantissa <= 1<<53 // then both operands below are exact, and the one rounding is the right one
+	switch {
+	case digits > 19 || exponent < -22 || exponent > 22 || exponent > 0 && !short:
+		return parseLong(text, start, end, mark)
+	case !short:
+		value = divide(mantissa, -exponent)
+	case exponent < 0:
+		value = float64(int64(mantissa)) / exactPowers[-exponent]
+	default:
+		value = float64(int64(mantissa)) * exactPowers[exponent]
 	}
 	return math.Float64frombits(math.Float64bits(value) | uint64(negative)<<63), end
 }
 
+// divide rounds n / 10^power correctly. It divides integers to over 60 bits, and lets the lowest say
+// whether anything remained, which is all that the conversion needs to break a tie.
+func divide(n uint64, power int) float64 {
+	ten := math.Float64bits(exactPowers[power])
+	divisor, scale := ten<<11|1<<63, int(ten>>52)-1023-63 // 10^power = divisor × 2^scale
+	shift := bits.LeadingZeros64(n)
+	n <<= shift
+	quotient, remainder := bits.Div64(n>>2, n<<62, divisor)
+	return float64(int64(quotient|min(remainder, 1))) * math.Float64frombits(uint64(1023-62-shift-scale)<<52)
+}
+
+var wholePowers = [...]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// appendManyDigits is appendDigits on eight bytes at a time, with no branch on how many are digits.
+func appendManyDigits(n uint64, text []byte, at int) (uint64, int) {
+	for at+8 <= len(text) {
+		word := binary.LittleEndian.Uint64(text[at:]) ^ 0x3030303030303030
+		count := bits.TrailingZeros64(((word+0x7676767676767676)|word)&0x8080808080808080) / 8
+		// Drop what follows the digits, then merge neighbours into pairs, fours and the whole.
+		word <<= 64 - 8*uint(count)
+		word = (word*10 + word>>8) & 0x00ff00ff00ff00ff
+		word = (word*100 + word>>16) & 0x0000ffff0000ffff
+		word = (word*10000 + word>>32) & 0xffffffff
+		if n, at = n*wholePowers[count]+word, at+count; at == len(text) || text[at]-'0' > 9 {
+			return n, at
+		}
+	}
+	return appendDigits(n, text, at)
+}
+
+// appendDigits extends n by the digits from text[at] on, and returns where they end.
 func appendDigits(n uint64, text []byte, at int) (uint64, int) {
 	for ; at < len(text) && text[at]-'0' < 10; at++ {
 		n = n*10 + uint64(text[at]-'0')

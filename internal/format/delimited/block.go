@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/unmix-dev/unmix/internal/format/decimal"
 	"github.com/unmix-dev/unmix/separation/notice"
@@ -38,8 +37,10 @@ type fault struct {
 	what    string
 }
 
-func (w wordCell) asFault() fault {
-	return fault{w.at, w.row, w.column, fmt.Sprintf("holds %.40q among numbers; correct it, or leave the cell empty if the value is missing", w.text)}
+const cure = "correct it, or leave the cell empty if the value is missing"
+
+func amongNumbers(text string) string {
+	return fmt.Sprintf("holds %.40q among numbers; %s", text, cure)
 }
 
 func (b *block) refusal(f fault) error {
@@ -68,8 +69,7 @@ func cutBlocks(l *layout, text []byte) []block {
 	var cells [][]byte
 	for start := l.body; start < len(text); {
 		end := nextLine(text, min(start+size, len(text)))
-		// A quote near the end may hold a line break, and only reading from the start can tell.
-		if bytes.IndexByte(text[max(start, end-longestQuote):end], '"') >= 0 {
+		if l.mayBeQuoted(text[start:end]) { // only reading from the start can tell
 			at := start
 			for at < end {
 				cells, at = l.split(text, at, cells[:0])
@@ -87,80 +87,115 @@ func cutBlocks(l *layout, text []byte) []block {
 	return blocks
 }
 
+// mayBeQuoted reports whether text might end inside quotes, which is so unless its last quote is far
+// back or plainly closes a cell.
+func (d dialect) mayBeQuoted(text []byte) bool {
+	text = text[max(0, len(text)-longestQuote):]
+	if bytes.IndexByte(text, '"') < 0 {
+		return false
+	}
+	quote := bytes.LastIndexByte(text, '"')
+	return quote == 0 || text[quote-1] <= '"' || text[quote-1] == d.separator
+}
+
 func (b *block) parse() {
-	width := len(b.columns)
-	plain := !slices.ContainsFunc(b.columns, column.isText)
 	var cells [][]byte
 	for at := b.start; at < len(b.text) && b.fault == nil; {
-		row := b.values[len(b.values):][:width]
-		if plain {
-			if next, ok := b.readPlainRow(row, at); ok {
-				b.values, at = b.values[:len(b.values)+width], next
+		// Nearly all lines show by their first character that they are neither blank nor a comment.
+		first := b.text[min(b.skipPadding(b.text, at), len(b.text)-1)]
+		if first != '"' && (first < '-' || first > 'z' || first == ';') {
+			var next int
+			if cells, next = b.split(b.text, at, cells[:0]); filled(cells) == 0 || b.isRemark(cells) {
+				at = next
 				continue
 			}
 		}
-		start := at
-		cells, at = b.split(b.text, at, cells[:0])
-		if filled(cells) > 0 && !b.isRemark(cells) {
-			b.fault = b.readRow(row, cells, start)
-			b.values = b.values[:len(b.values)+width]
-		}
+		at = b.readRow(at)
 	}
 }
 
 // isRemark tells a comment between the rows from a row whose label starts like one.
 func (b *block) isRemark(cells [][]byte) bool {
-	return b.isComment(cells, "#%") && !(b.columns[0].isText() && len(cells) >= b.usual && b.hasNumber(cells))
+	labelled := b.columns[0].isText() && len(cells) >= b.usual && b.hasNumber(cells)
+	return b.isComment(cells, "#%") && !labelled
 }
 
-// readPlainRow is the fast path, for a line of nothing but plain numbers.
-func (b *block) readPlainRow(row []float64, at int) (next int, ok bool) {
-	text, d := b.text, b.dialect
-	for i := range row {
-		value, end := decimal.Parse(text, at, d.mark)
-		if end == at {
-			at = d.skipPadding(text, at)
-			if value, end = decimal.Parse(text, at, d.mark); end == at {
-				return 0, false
-			}
-		}
-		row[i], at = value, end+1
-		if i == len(row)-1 {
-			next = d.skipPadding(text, end)
-		} else if end == len(text) || !d.separates(text[end]) {
-			return 0, false
-		}
+// readRow appends the line at start to the values, and returns where the next one starts.
+func (b *block) readRow(start int) int {
+	text, columns, separator, mark := b.text, b.columns, b.separator, b.mark
+	if mark == separator {
+		mark = '.' // decimal commas are then in quotes
 	}
-	if next < len(text) && !isLineEnd(text[next]) {
-		return 0, false
-	}
-	return skipLineEnd(text, next), true
-}
-
-// readRow reads a line of any kind.
-func (b *block) readRow(row []float64, cells [][]byte, at int) *fault {
-	index := len(b.values) / len(row)
-	if n := filled(cells); n > len(row) || b.separator == ' ' && n < b.usual {
-		return &fault{at, index, -1, fmt.Sprintf("has %d cells where other rows have %d; give every row the same columns, and write NaN for a missing value", n, b.usual)}
-	}
-	for i := range row {
-		if row[i] = math.NaN(); i >= len(cells) || len(cells[i]) == 0 {
+	row := b.values[len(b.values):][:len(columns)]
+	count, at := 0, start
+	for last := false; !last; count++ {
+		if count >= len(row) || columns[count].isText() {
+			at, last = b.skipSeparator(text, b.readCell(row, count, start, at))
 			continue
 		}
-		c, kind := b.columns[i], word
-		if !c.isText() {
-			row[i], kind = b.read(cells[i])
+		value, end := decimal.Parse(text, at, mark)
+		if end > at && end+1 < len(text) && text[end] == separator && text[end+1] > ' ' { // most cells of most files
+			row[count], at = value, end+1
+			continue
 		}
-		switch kind {
-		case infinite:
-			return &fault{at, index, i, "is infinite; correct it, or leave the cell empty if the value is missing"}
-		case word:
-			w := wordCell{index, i, at, Decode(unquote(cells[i]))}
-			if !c.isText() && c.numbers > 0 {
-				return new(w.asFault())
-			}
-			b.words = append(b.words, w)
+		if end == at {
+			value, end = b.wrappedNumber(at, mark)
 		}
+		if row[count] = value; end == at || !b.endsCell(text, end) {
+			end = b.readCell(row, count, start, at)
+		}
+		at, last = b.skipSeparator(text, end)
 	}
-	return nil
+	// Between spaces, nothing shows which cells a short row lacks.
+	if separator == ' ' && count < b.usual {
+		b.refuseRow(start, -1, fmt.Sprintf("has %d cells where other rows have %d; write NaN for a missing value", count, b.usual))
+	}
+	for ; count < len(row); count++ {
+		row[count] = math.NaN()
+	}
+	b.values = b.values[:len(b.values)+len(row)]
+	return at
+}
+
+// wrappedNumber reads a plain number behind padding or in quotes. Without one, it ends where it starts.
+func (b *block) wrappedNumber(at int, mark byte) (value float64, end int) {
+	text, start := b.text, b.skipPadding(b.text, at)
+	if start < len(text) && text[start] == '"' {
+		if value, end = decimal.Parse(text, start+1, b.mark); end > start+1 && end < len(text) && text[end] == '"' {
+			return value, end + 1
+		}
+	} else if value, end = decimal.Parse(text, start, mark); end > start {
+		return value, end
+	}
+	return 0, at
+}
+
+// readCell reads a cell of any kind into the row that begins at start, and returns where it ends.
+func (b *block) readCell(row []float64, column, start, at int) int {
+	cell, end := b.cell(b.text, at)
+	if column >= len(row) {
+		if len(cell) > 0 {
+			b.refuseRow(start, -1, fmt.Sprintf("has more cells than the %d of other rows; give every row the same columns, and put text with separators in quotes", b.usual))
+		}
+		return end
+	}
+	c, kind := b.columns[column], word
+	if row[column] = math.NaN(); !c.isText() || len(cell) == 0 {
+		row[column], kind = b.read(cell)
+	}
+	switch {
+	case kind == infinite:
+		b.refuseRow(start, column, "is infinite; "+cure)
+	case kind == word && !c.isText() && c.numbers > 0:
+		b.refuseRow(start, column, amongNumbers(Decode(unquote(cell))))
+	case kind == word:
+		b.words = append(b.words, wordCell{len(b.values) / len(row), column, start, Decode(unquote(cell))})
+	}
+	return end
+}
+
+func (b *block) refuseRow(start, column int, what string) {
+	if b.fault == nil {
+		b.fault = &fault{start, len(b.values) / len(b.columns), column, what}
+	}
 }

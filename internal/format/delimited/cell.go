@@ -51,31 +51,49 @@ func skipLineEnd(text []byte, at int) int {
 	return at
 }
 
-// split appends the cells of the line at text[at], unpadded but still in their quotes, and returns
-// where the next line starts.
+// split appends the cells of the line at text[at], and returns where the next line starts.
 func (d dialect) split(text []byte, at int, cells [][]byte) ([][]byte, int) {
-	for {
-		start := d.skipPadding(text, at)
-		if d.separator == ' ' && (start == len(text) || isLineEnd(text[start])) {
-			return cells, skipLineEnd(text, start)
-		}
-		at = d.cellEnd(text, start)
-		cells = append(cells, bytes.Trim(text[start:at], " \t\u00a0\ufeff\x00\x1a"))
-		if at == len(text) || isLineEnd(text[at]) {
-			return cells, skipLineEnd(text, at)
-		}
-		at++
+	for last := false; !last; {
+		var cell []byte
+		cell, at = d.cell(text, at)
+		at, last = d.skipSeparator(text, at)
+		cells = append(cells, cell)
 	}
+	return cells, at
 }
 
-func (d dialect) cellEnd(text []byte, at int) int {
-	if at < len(text) && text[at] == '"' {
-		at = d.quoteEnd(text, at)
+// cell returns the cell at text[at], unpadded but still in its quotes, and where it ends.
+func (d dialect) cell(text []byte, at int) (cell []byte, end int) {
+	start := d.skipPadding(text, at)
+	if end = start; end < len(text) && text[end] == '"' {
+		end = d.quoteEnd(text, end)
 	}
-	for at < len(text) && !d.separates(text[at]) && !isLineEnd(text[at]) {
-		at++
+	for end < len(text) && !d.separates(text[end]) && !isLineEnd(text[end]) {
+		end++
 	}
-	return at
+	cell = text[start:end]
+	if n := len(cell); n > 0 && (cell[0] >= utf8.RuneSelf || cell[0] <= ' ' || cell[n-1] >= utf8.RuneSelf || cell[n-1] <= ' ') {
+		cell = bytes.Trim(cell, " \t\u00a0\ufeff\x00\x1a")
+	}
+	return cell, end
+}
+
+// skipSeparator moves from the end of a cell to the next, and reports whether that is on another line.
+func (d dialect) skipSeparator(text []byte, at int) (next int, last bool) {
+	next = d.skipPadding(text, at)
+	switch {
+	case next == len(text) || isLineEnd(text[next]):
+		return skipLineEnd(text, next), true
+	case d.separator == ' ':
+		return next, false
+	}
+	return next + 1, false
+}
+
+// endsCell reports whether only padding lies between text[at] and the end of a cell.
+func (d dialect) endsCell(text []byte, at int) bool {
+	next := d.skipPadding(text, at)
+	return next == len(text) || isLineEnd(text[next]) || text[next] == d.separator || d.separates(text[at])
 }
 
 // quoteEnd returns the index after the quote that closes the cell at text[open]. If none does, the
@@ -89,7 +107,7 @@ func (d dialect) quoteEnd(text []byte, open int) int {
 			at++
 			continue
 		}
-		if next := d.skipPadding(text, at+1); next == len(text) || isLineEnd(text[next]) || d.separates(text[next]) || d.separates(text[at+1]) {
+		if d.endsCell(text, at+1) {
 			return at + 1
 		}
 		break
@@ -148,7 +166,7 @@ func (d dialect) read(cell []byte) (float64, kind) {
 
 func (d dialect) plain(cell []byte) (float64, bool) {
 	v, end := decimal.Parse(cell, 0, d.mark)
-	if d.undecided && end < len(cell) {
+	if d.undecided && end < len(cell) && (d.separator == ';' || !grouped['.'].Match(cell)) {
 		v, end = decimal.Parse(cell, 0, ',')
 	}
 	// "1," is a cell and its separator, not a number.

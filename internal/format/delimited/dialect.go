@@ -11,13 +11,13 @@ import (
 type dialect struct {
 	separator byte // a space stands for any run of spaces and tabs
 	mark      byte // the decimal point or comma
-	// undecided is set when the first lines show no decimal mark, so that either may follow.
+	// undecided is set when the sampled lines show no decimal mark, so that either may follow.
 	undecided bool
 }
 
 // sniff finds the dialect under which most of the sampled text is numbers.
-func sniff(head []byte) (dialect, error) {
-	sample := sampleLines(head)
+func sniff(text []byte) (dialect, error) {
+	sample := sampleLines(text)
 	best, bestScore := dialect{separator: ',', mark: '.', undecided: true}, 0
 	var rival bool // whether the other decimal mark scores the same
 	for _, separator := range []byte("\t;,| ") {
@@ -40,16 +40,17 @@ func sniff(head []byte) (dialect, error) {
 	return best.settleMark(sample)
 }
 
-// sampleLines spreads a few lines over the head, and shortens long ones.
-func sampleLines(head []byte) [][]byte {
-	const most, longest = 48, 512
-	lines := bytes.FieldsFunc(head, func(r rune) bool { return r == '\n' || r == '\r' })
-	lines = slices.DeleteFunc(lines, func(line []byte) bool { return bytes.IndexByte([]byte("#%@"), line[0]) >= 0 })
+// sampleLines takes a few lines from all over the text, and shortens long ones.
+func sampleLines(text []byte) [][]byte {
+	const most, longest = 48, 256
 	var sample [][]byte
-	for i := len(lines) - 1; i >= 0; i -= 1 + len(lines)/most {
-		line := lines[i]
-		if len(line) > longest {
-			line = line[:max(0, bytes.LastIndexAny(line[:longest], "\t;,| "))]
+	for at := 0; at < len(text); at = nextLine(text, min(at+len(text)/most, len(text))) {
+		at = len(text) - len(bytes.TrimLeft(text[at:], "\r\n"))
+		line := text[at:min(at+longest, len(text))]
+		if end := bytes.IndexAny(line, "\r\n"); end >= 0 {
+			line = line[:end]
+		} else if len(line) == longest {
+			line = line[:max(0, bytes.LastIndexAny(line, "\t;,| "))]
 		}
 		sample = append(sample, line)
 	}
@@ -61,8 +62,8 @@ func (d dialect) score(sample [][]byte) int {
 	total := 0
 	for _, line := range sample {
 		cells, _ := d.split(line, 0, nil)
-		if len(cells) < 2 && d.separator != ',' {
-			continue // one column counts as separated by commas
+		if len(cells) < 2 && d.separator != ',' { // one column counts as separated by commas
+			continue
 		}
 		for _, cell := range cells {
 			if _, kind := d.read(cell); kind == number {

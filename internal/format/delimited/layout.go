@@ -2,9 +2,7 @@ package delimited
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/unmix-dev/unmix/separation/notice"
@@ -27,7 +25,7 @@ type column struct {
 	nominal        bool // declared to hold categories
 }
 
-func (c column) isText() bool { return c.words > c.numbers }
+func (c column) isText() bool { return c.words > 4*c.numbers }
 
 // A line is one row of the head that is not blank.
 type line struct {
@@ -55,23 +53,13 @@ func findLayout(head []byte, d dialect) (layout, error) {
 	}
 	l.survey(rows)
 
-	first := slices.IndexFunc(lines, l.isRow)
-	if first < 0 {
-		first = slices.IndexFunc(lines, func(candidate line) bool { return candidate.start == rows[len(rows)-1].start })
-	}
-	if first+1 < len(lines) && l.isNumberedHeader(lines[first], lines[first+1:]) {
-		first++
-	}
-	// Rows of nothing but missing values stay rows.
-	for first > 0 && len(lines[first-1].cells) >= l.usual && l.isAllMissing(lines[first-1].cells) {
-		first--
-	}
+	first := l.firstRow(lines)
 	l.body = lines[first].start
 	return l, l.readNames(head[:l.body], lines[:first], rows)
 }
 
 func (l layout) splitLines(head []byte) []line {
-	const most = 1 << 18 // cells; a table with channels as rows has very long lines
+	const most = 1 << 19 // cells; a table with channels as rows has very long lines
 	var lines []line
 	for at, total, width := 0, 0, 0; at < len(head) && (total < most || len(lines) < 8); {
 		cells, next := l.split(head, at, make([][]byte, 0, width))
@@ -116,7 +104,7 @@ func (d dialect) hasNumber(cells [][]byte) bool {
 func (d dialect) isAllMissing(cells [][]byte) bool {
 	return !slices.ContainsFunc(cells, func(cell []byte) bool {
 		_, kind := d.read(cell)
-		return kind != missing || bytes.HasPrefix(cell, []byte("--")) // a rule under the header
+		return kind != missing || len(cell) > 0 && len(bytes.Trim(cell, "-+–—")) == 0 // dashes stand for units, or are a rule
 	})
 }
 
@@ -169,14 +157,26 @@ func (l layout) census(cells [][]byte) (numbers, strays int) {
 	return numbers, strays
 }
 
-// isRow tells rows from titles and headers. A row with a stray word is still a row, to be refused.
+// firstRow returns the line at which titles and header end.
+func (l layout) firstRow(lines []line) int {
+	first := slices.IndexFunc(lines, l.isRow)
+	if first < 0 { // there is a fault in every row, and parsing will name the first
+		return slices.IndexFunc(lines, func(candidate line) bool { return !candidate.comment && l.hasNumber(candidate.cells) })
+	}
+	if l.isNumberedHeader(lines[first], lines[first+1:]) {
+		return first + 1
+	}
+	for first > 0 && l.isFaultyRow(lines[:first]) {
+		first--
+	}
+	return first
+}
+
+// isRow reports whether a line has the shape of the rows, with no word out of place.
 func (l layout) isRow(candidate line) bool {
 	numbers, strays := l.census(candidate.cells)
-	if candidate.comment || numbers == 0 {
+	if candidate.comment || numbers == 0 || strays > 0 {
 		return false
-	}
-	if strays > 0 {
-		return numbers >= strays && filled(candidate.cells) == l.filled && l.filled > 2
 	}
 	// A title such as "Rate,250" fits a table with labels in front, but fills little of it.
 	_, first := l.read(candidate.cells[0])
@@ -184,27 +184,53 @@ func (l layout) isRow(candidate line) bool {
 	return filled(candidate.cells) >= l.filled || len(candidate.cells) >= l.usual && !(labelled && numbers == 1)
 }
 
-// isNumberedHeader tells whether a line of whole numbers names the columns, as pandas' 0,1,2 or as
-// time,400,410, rather than being their first row.
-func (l layout) isNumberedHeader(candidate line, later []line) bool {
-	var labels []int
-	for _, cell := range candidate.cells {
-		if _, kind := l.read(cell); kind == number {
-			n, err := strconv.Atoi(string(unquote(cell)))
-			if err != nil || len(labels) > 0 && n <= labels[len(labels)-1] {
-				return false
-			}
-			labels = append(labels, n)
+// isFaultyRow reports whether the last of the lines above the rows is one too, although it has only
+// missing values or a stray word. Taking it for a title or a header would lose it unseen.
+func (l layout) isFaultyRow(above []line) bool {
+	last := above[len(above)-1]
+	numbers, strays := l.census(last.cells)
+	switch {
+	case last.comment || len(last.cells) < l.usual:
+		return false
+	case numbers == 0:
+		return l.isAllMissing(last.cells)
+	case numbers < strays || filled(last.cells) != l.filled:
+		return false
+	case len(above) > 1 && l.asHeader(above[len(above)-2]) != nil && !above[len(above)-2].comment && !l.hasNumber(above[len(above)-2].cells):
+		return true
+	}
+	// Numbers can be names, as in time,400,410, but then they follow a word and rise.
+	_, first := l.read(last.cells[0])
+	return first != word || !slices.IsSorted(l.numbers(last.cells))
+}
+
+// numbers returns the values of those cells that have one.
+func (d dialect) numbers(cells [][]byte) []float64 {
+	var values []float64
+	for _, cell := range cells {
+		if v, kind := d.read(cell); kind == number {
+			values = append(values, v)
 		}
 	}
-	if _, strays := l.census(candidate.cells); strays > 0 {
-		_, first := l.read(candidate.cells[0])
-		return first == word
+	return values
+}
+
+// isNumberedHeader tells whether a line such as pandas' 0,1,2 names the columns. A first row of
+// integers may count up by chance, but not above rows of fractions, nor over many columns.
+func (l layout) isNumberedHeader(candidate line, later []line) bool {
+	labels := l.numbers(candidate.cells)
+	for i, label := range labels {
+		if label != labels[0]+float64(i) {
+			return false
+		}
 	}
-	counts := len(labels) >= 2 && (labels[0] == 0 || labels[0] == 1 && len(labels) > 3) && labels[len(labels)-1] == labels[0]+len(labels)-1
-	// A row of integers may count by chance. Among fractions it does not, nor over many columns.
-	return counts && len(later) > 1 && (len(labels) > 5 && len(later) > len(labels) || len(candidate.cells[0]) == 0 ||
-		!slices.ContainsFunc(later[:2], func(row line) bool { return !l.allFractions(row.cells) }) && len(later) >= len(labels))
+	if len(labels) < 2 || len(later) < 2 || labels[0] != 0 && (labels[0] != 1 || len(labels) < 4) ||
+		slices.ContainsFunc(candidate.cells, func(cell []byte) bool { return slices.Contains(cell, l.mark) }) {
+		return false
+	}
+	// A very long one is the counter of a table whose rows are channels.
+	const mostChannels = 1024
+	return len(candidate.cells[0]) == 0 || len(labels) <= mostChannels && (len(labels) > 5 || l.allFractions(later[0].cells) && l.allFractions(later[1].cells))
 }
 
 // allFractions reports whether every number of a row is written with a decimal mark.
@@ -213,96 +239,4 @@ func (d dialect) allFractions(cells [][]byte) bool {
 		_, kind := d.read(cell)
 		return kind == number && !slices.Contains(cell, d.mark)
 	})
-}
-
-var (
-	arffAttribute = regexp.MustCompile(`(?im)(?:^|\r)[ \t]*@attribute[ \t]+('[^'\r\n]*'|"[^"\r\n]*"|[^\s{]+)[ \t]*(\{?)`)
-	unit          = regexp.MustCompile(`^([(\[].*[)\]]|[pnuµμmk]?(s|sec|V|A|T|g|m|Hz|Pa)|a\.u\.|°C|%|-*)$`)
-)
-
-// readNames takes the names from ARFF's attributes, or from a header among the lines above the rows.
-func (l *layout) readNames(preamble []byte, above, rows []line) error {
-	if bytes.Contains(preamble, []byte("@")) {
-		if attributes := arffAttribute.FindAllSubmatch(preamble, -1); len(attributes) == l.usual {
-			for i, attribute := range attributes {
-				l.names, l.columns[i].nominal = append(l.names, Decode(unquote(attribute[1]))), len(attribute[2]) > 0
-			}
-			return nil
-		}
-	}
-	const mostHeaderLines = 4
-	var header [][]byte
-	for _, candidate := range slices.Backward(above[max(0, len(above)-mostHeaderLines):]) {
-		cells := l.asHeader(candidate)
-		if cells == nil && header != nil && !areUnits(header) {
-			break
-		}
-		if cells != nil && (header == nil || areUnits(header) || !candidate.comment && distinct(cells) > distinct(header)) {
-			header = cells
-		}
-	}
-	if header == nil {
-		return l.checkUnquotedCommas(above, rows)
-	}
-	for len(l.columns) < filled(header) {
-		l.columns = append(l.columns, column{})
-	}
-	l.names = make([]string, len(l.columns))
-	for i, cell := range header[:filled(header)] {
-		l.names[i] = Decode(unquote(cell))
-	}
-	return nil
-}
-
-// asHeader returns the names that a line gives the columns, or nil if it is a title.
-func (l layout) asHeader(candidate line) [][]byte {
-	cells := slices.Clone(candidate.cells)
-	if candidate.comment && l.separator == ' ' && len(cells[0]) == 1 {
-		cells = cells[1:]
-	} else if candidate.comment && len(cells[0]) > 1 && cells[0][0] != '@' {
-		cells[0] = bytes.TrimSpace(cells[0][1:])
-	}
-	switch n := filled(cells); {
-	case n == 0 || n == 1 && l.filled > 2 || candidate.comment && (n != l.filled || bytes.ContainsAny(cells[0], "=:")):
-		return nil
-	case n == l.filled-1 && len(cells) == n && n > 1 && (l.columns[0].isText() || l.separator != ' ' && cells[0] != nil && cells[0][0] == '"'):
-		return append([][]byte{nil}, cells...) // R gives its row names no header
-	case n > l.usual && l.separator == ' ' || len(cells) < l.filled || 2*distinct(cells) < l.filled && 2*n <= l.filled:
-		return nil
-	}
-	return cells
-}
-
-func areUnits(cells [][]byte) bool {
-	return !slices.ContainsFunc(cells, func(cell []byte) bool { return !unit.MatchString(Decode(unquote(cell))) })
-}
-
-func distinct(cells [][]byte) int {
-	seen := map[string]bool{"": true}
-	for _, cell := range cells {
-		seen[string(cell)] = true
-	}
-	return len(seen) - 1
-}
-
-// checkUnquotedCommas refuses a table whose decimal commas were taken for separators: pairs of
-// integers under half as many names, or whose second halves are never negative and keep leading zeros.
-func (l layout) checkUnquotedCommas(above, rows []line) error {
-	if l.separator != ',' || !l.undecided || l.usual%2 == 1 {
-		return nil
-	}
-	suspect := len(above) > 0 && !above[len(above)-1].comment && 2*len(above[len(above)-1].cells) == l.usual && l.usual > 2
-	for _, row := range rows {
-		for i, cell := range row.cells {
-			padded := len(cell) > 1 && cell[0] == '0'
-			if i%2 == 1 && !startsWithDigit(cell) || i%2 == 0 && padded {
-				return nil
-			}
-			suspect = suspect || padded || string(cell) == "-0"
-		}
-	}
-	if !suspect {
-		return nil
-	}
-	return notice.Unusable.Errorf("in rows such as %.40q, commas seem to be decimal commas as well as separators; save the file with a decimal point, or with semicolons between columns", bytes.Join(rows[0].cells, []byte(",")))
 }

@@ -6,12 +6,9 @@ package delimited
 
 import (
 	"bytes"
-	"cmp"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/parallel"
@@ -34,25 +31,27 @@ type Text struct {
 	Cells    []string
 }
 
-// Parse reads a table. It calls allocate with the size of the result before making it.
-func Parse(text []byte, allocate func(bytes int) error) (*Table, error) {
-	if rest, found := bytes.CutPrefix(text, []byte("sep=")); found && len(rest) > 1 && isLineEnd(rest[1]) {
-		return parse(text, len("sep=;"), allocate) // Excel's hint, which the rows make needless
-	}
-	return parse(text, 0, allocate)
-}
+const (
+	cellBytes = 64      // about what a cell costs where it is kept as more than a number
+	longHead  = 1 << 20 // no title is longer
+)
 
-func parse(text []byte, start int, allocate func(bytes int) error) (*Table, error) {
-	head := headOf(text[start:])
-	d, err := sniff(head)
+// Parse reads a table. It calls allocate before it takes much memory.
+func Parse(text []byte, allocate func(bytes int) error) (*Table, error) {
+	d, err := sniff(text)
 	if err != nil {
 		return nil, err
+	}
+	head := headOf(text)
+	if len(head) > longHead { // rows are channels, or the file is no table: even its first lines are large
+		if err := allocate(cellBytes * (bytes.Count(head, []byte{d.separator}) + bytes.Count(head, []byte("\t")))); err != nil {
+			return nil, err
+		}
 	}
 	l, err := findLayout(head, d)
 	if err != nil {
 		return nil, err
 	}
-	l.body += start
 	blocks := cutBlocks(&l, text)
 	lines, width := 0, len(l.columns)
 	for _, b := range blocks {
@@ -77,20 +76,33 @@ func parse(text []byte, start int, allocate func(bytes int) error) (*Table, erro
 	if err != nil {
 		return nil, err
 	}
-	table.SampleRate = statedRate(text[:l.body])
-	return table, nil
+	table.SampleRate = statedRate(text[:min(l.body, longHead)])
+	return table, checkSummaryRow(table.Text)
+}
+
+var summaryLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|mean|average):?$`)
+
+// checkSummaryRow refuses a last row that a spreadsheet computed from the others.
+func checkSummaryRow(columns []Text) error {
+	for _, column := range columns {
+		last := len(column.Cells) - 1
+		if label := column.Cells[last]; summaryLabel.MatchString(label) && slices.Index(column.Cells, label) == last {
+			return notice.Unusable.Errorf("the last row is labelled %q, so it is no sample; delete it", label)
+		}
+	}
+	return nil
 }
 
 // headOf returns whole lines from the start of text: enough to get past any title.
 func headOf(text []byte) []byte {
 	const fewestBytes, fewestRows = 1 << 14, 8
-	end, rows := 0, 0
+	end, lines, rows := 0, 0, 0
 	for end < len(text) && (end < fewestBytes || rows < fewestRows) {
 		next := nextLine(text, end)
 		if line := text[end:next]; bytes.IndexByte([]byte("#%@"), line[0]) < 0 && mostlyDigits(line[:min(len(line), 256)]) {
 			rows++
 		}
-		if end = next; end > 1<<20 && (rows > 2 || end > 1<<26) || end > 1<<20 && rows == 0 {
+		if end, lines = next, lines+1; end > longHead && lines > 2 {
 			break
 		}
 	}
@@ -111,19 +123,28 @@ func mostlyDigits(line []byte) bool {
 
 // nextLine returns where the line after text[at] starts, whatever quotes there are.
 func nextLine(text []byte, at int) int {
-	for at < len(text) && !isLineEnd(text[at]) {
-		at++
+	const window = 1 << 10 // so that a search for the kind of line end that the file lacks stays short
+	for ; at < len(text); at += window {
+		part := text[at:min(at+window, len(text))]
+		if feed := bytes.IndexByte(part, '\n'); feed >= 0 {
+			part = part[:feed+1]
+		}
+		if end := bytes.IndexByte(part, '\r'); end >= 0 {
+			return skipLineEnd(text, at+end)
+		}
+		if part[len(part)-1] == '\n' {
+			return at + len(part)
+		}
 	}
-	return skipLineEnd(text, at)
+	return len(text)
 }
 
-// textBytes estimates the memory of the text columns.
+// textBytes estimates the memory of the columns that hold text, or may yet.
 func textBytes(l layout, lines int) int {
-	const perCell = 64
 	total := 0
 	for _, c := range l.columns {
-		if c.isText() {
-			total += perCell * lines
+		if c.isText() || c.numbers == 0 {
+			total += cellBytes * lines
 		}
 	}
 	return total
@@ -154,7 +175,7 @@ func sortColumns(l layout, values []float64, blocks []block) (*Table, error) {
 		for _, w := range b.words {
 			if cells[w.column] == nil {
 				if !l.columns[w.column].isText() && hasValue(values[w.column:], width) {
-					return nil, b.refusal(w.asFault())
+					return nil, b.refusal(fault{w.at, w.row, w.column, amongNumbers(w.text)})
 				}
 				cells[w.column] = make([]string, len(values)/width)
 			}
@@ -208,28 +229,4 @@ func keepColumns(values []float64, width int, kept []int) []float64 {
 		}
 	}
 	return narrow
-}
-
-var rateStatement = regexp.MustCompile(`(?i)(?:sampl(?:e|ing)[ _]?(?:rate|freq(?:uency)?)|\b(?:fs|sfreq|srate)\b)[ _]?(?:[(\[]?(k?)hz[)\]]?)?["\t :=,;]+(\d+(?:[.,]\d+)?(?:e\+?\d+)?)[ \t]*(k?)`)
-
-// statedRate finds a line such as "%Sample Rate = 250 Hz" above the rows.
-func statedRate(preamble []byte) float64 {
-	match := rateStatement.FindSubmatch(preamble)
-	if match == nil {
-		return 0
-	}
-	spelled, kilo := string(match[2]), cmp.Or(string(match[1]), string(match[3])) != ""
-	if whole, rest, found := strings.Cut(spelled, ","); found && len(rest) == 3 && rest != "000" && !kilo {
-		spelled = whole + rest // 44,100
-	} else if found && rest == "000" && !kilo {
-		return 0 // 16,000 and 250,000 are both seen
-	}
-	rate, _ := strconv.ParseFloat(strings.Replace(spelled, ",", ".", 1), 64)
-	if kilo {
-		rate *= 1000
-	}
-	if rate > 1e12 {
-		return 0
-	}
-	return rate
 }

@@ -5,6 +5,7 @@ package edf
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,14 +90,15 @@ func (h *Header) trackFields() []field {
 	return fields
 }
 
+var startStamp = regexp.MustCompile(`^[ \d]{2}\D[ \d]{2}\D[ \dy]{2}[ \d]{2}\D[ \d]{2}\D[ \d]{2}`)
+
 // Is reports whether data starts as EDF or BDF. A table can start with a zero and spaces too, but
-// has no date and time in the header's place.
+// it has a line end, or at least no date and time, in the first bytes.
 func Is(data []byte) bool {
-	if bytes.HasPrefix(data, []byte(bdfMagic)) {
-		return true
-	}
-	return len(data) >= 184 && bytes.HasPrefix(data, []byte(edfMagic[:2])) && !bytes.ContainsAny(data[:184], "\r\n") &&
-		len(bytes.Trim(data[1:8], " \x00")) == 0 && data[170] == data[173] && data[178] == data[181] && bytes.ContainsAny(data[170:171], ".:/-")
+	const stampStart, stampEnd = 168, 184
+	head := bytes.ReplaceAll(data[:min(len(data), stampEnd)], []byte{0}, []byte{' '})
+	return bytes.HasPrefix(head, []byte(bdfMagic)) ||
+		bytes.HasPrefix(head, []byte(edfMagic)) && !bytes.ContainsAny(head, "\r\n") && (len(head) < stampEnd || startStamp.Match(head[stampStart:]))
 }
 
 func parseHeader(data []byte) (Header, error) {
