@@ -164,6 +164,11 @@ paths:
       summary: The separated sources, samples × components
       description: 409 until the job has succeeded.
       parameters:
+        - name: as_fitted
+          in: query
+          description: Gives the sources as the fit saw them, with drift filtered out and gaps and glitches bridged.
+          schema: {type: boolean}
+          x-go-type-skip-optional-pointer: false
         - $ref: "#/components/parameters/Format"
         - $ref: "#/components/parameters/Components"
         - $ref: "#/components/parameters/Start"
@@ -202,6 +207,7 @@ paths:
         - $ref: "#/components/parameters/Stop"
         - $ref: "#/components/parameters/Points"
         - $ref: "#/components/parameters/Layout"
+        - $ref: "#/components/parameters/Channels"
       requestBody: {$ref: "#/components/requestBodies/Upload"}
       responses:
         "200": {$ref: "#/components/responses/Signals"}
@@ -237,6 +243,7 @@ paths:
         - $ref: "#/components/parameters/Stop"
         - $ref: "#/components/parameters/Points"
         - $ref: "#/components/parameters/Layout"
+        - $ref: "#/components/parameters/Channels"
       requestBody: {$ref: "#/components/requestBodies/Upload"}
       responses:
         "200": {$ref: "#/components/responses/Signals"}
@@ -398,6 +405,12 @@ components:
       name: layout
       in: query
       schema: {type: string, enum: [samples_by_channels, channels_by_samples], x-go-type: string}
+      x-go-type-skip-optional-pointer: false
+    Channels:
+      name: channels
+      in: query
+      description: The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+      schema: {type: string}
       x-go-type-skip-optional-pointer: false
     Components:
       name: components

@@ -48,7 +48,7 @@ func (s *server) submit(r *http.Request, key string) (service.Job, error) {
 		return service.Job{}, err
 	}
 	defer submission.Close(r.Context())
-	if err := readJob(r, submission.Upload); err != nil {
+	if err := readUpload(r, submission.Upload); err != nil {
 		return service.Job{}, err
 	}
 	return submission.Submit(r.Context())

@@ -36,7 +36,7 @@ func (s *server) GetPlot(w http.ResponseWriter, r *http.Request, id string, p cl
 	case "components":
 		s.withData(w, r, id, s.jobs.Fitted, func(d analysis.Separated) { draw(plot.Components(ctx, d, p.Components)) })
 	default:
-		s.withData(w, r, id, s.jobs.Separated, func(d analysis.Separated) { draw(plot.Sources(ctx, d, p.Components, rows)) })
+		s.withData(w, r, id, s.jobs.Fitted, func(d analysis.Separated) { draw(plot.Sources(ctx, d, p.Components, rows)) })
 	}
 }
 

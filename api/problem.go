@@ -107,7 +107,7 @@ func reply(w http.ResponseWriter, r *http.Request, status int, value any, err er
 func badParameter(err error) problem {
 	if invalid, ok := errors.AsType[*InvalidParamFormatError](err); ok {
 		return problem{http.StatusBadRequest, fmt.Sprintf(
-			"%s cannot be read: give it once, with numbers as plain integers and lists as 0,2,5", invalid.ParamName)}
+			"%s cannot be read: give it once, as a plain integer, a list such as 0,2,5, or true or false", invalid.ParamName)}
 	}
 	return problem{http.StatusBadRequest, err.Error()}
 }

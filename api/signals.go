@@ -24,14 +24,26 @@ func (s *server) GetMixtures(w http.ResponseWriter, r *http.Request, id string, 
 }
 
 func (s *server) GetSources(w http.ResponseWriter, r *http.Request, id string, p client.GetSourcesParams) {
-	s.withData(w, r, id, s.jobs.Separated, func(d analysis.Separated) {
-		table, err := d.Sources(r.Context(), p.Components, window(p.Start, p.Stop, p.Points))
+	open := s.jobs.Separated
+	if value(p.AsFitted) {
+		open = s.jobs.Fitted
+	}
+	s.withData(w, r, id, open, func(d analysis.Separated) {
+		sources := d.Sources
+		if value(p.AsFitted) {
+			fitted, err := d.AsFitted(r.Context())
+			if failed(w, r, err) {
+				return
+			}
+			sources = fitted.Sources
+		}
+		table, err := sources(r.Context(), p.Components, window(p.Start, p.Stop, p.Points))
 		send(w, r, "sources", output(r, p.Format, "csv"), table, err)
 	})
 }
 
 func (s *server) Transform(w http.ResponseWriter, r *http.Request, id string, p client.TransformParams) {
-	s.withNewData(w, r, id, p.Layout, func(d analysis.Separated) {
+	s.withNewData(w, r, id, func(d analysis.Separated) {
 		table, err := d.Sources(r.Context(), p.Components, window(p.Start, p.Stop, p.Points))
 		send(w, r, "sources", output(r, p.Format, "csv"), table, err)
 	})
@@ -45,7 +57,7 @@ func (s *server) GetReconstruction(w http.ResponseWriter, r *http.Request, id st
 }
 
 func (s *server) Reconstruct(w http.ResponseWriter, r *http.Request, id string, p client.ReconstructParams) {
-	s.withNewData(w, r, id, p.Layout, func(d analysis.Separated) {
+	s.withNewData(w, r, id, func(d analysis.Separated) {
 		table, err := d.Reconstruction(r.Context(), p.Exclude, p.Keep, window(p.Start, p.Stop, p.Points))
 		send(w, r, "reconstruction", output(r, p.Format, "csv"), table, err)
 	})
@@ -72,7 +84,7 @@ func (s *server) withData(w http.ResponseWriter, r *http.Request, id string, ope
 }
 
 // withNewData lends use the request's body, matched to a job's model.
-func (s *server) withNewData(w http.ResponseWriter, r *http.Request, id string, layout *string, use func(analysis.Separated)) {
+func (s *server) withNewData(w http.ResponseWriter, r *http.Request, id string, use func(analysis.Separated)) {
 	job, ok := s.find(w, r, id)
 	if !ok {
 		return
@@ -83,7 +95,7 @@ func (s *server) withNewData(w http.ResponseWriter, r *http.Request, id string, 
 	}
 	upload := s.jobs.NewUpload()
 	defer upload.Close(r.Context())
-	if (layout != nil && failed(w, r, upload.SetParam("layout", *layout))) || failed(w, r, readBody(r, upload)) {
+	if failed(w, r, readUpload(r, upload, "layout", "channels")) {
 		return
 	}
 	if data, err := upload.Match(r.Context(), job, model); !failed(w, r, err) {

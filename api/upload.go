@@ -7,6 +7,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/unmix-dev/unmix/api/client"
@@ -22,16 +23,19 @@ const (
 func (s *server) Inspect(w http.ResponseWriter, r *http.Request, _ client.InspectParams) {
 	upload := s.jobs.NewUpload()
 	defer upload.Close(r.Context())
-	if failed(w, r, readJob(r, upload)) {
+	if failed(w, r, readUpload(r, upload)) {
 		return
 	}
 	inspection, err := upload.Inspect(r.Context())
 	reply(w, r, http.StatusOK, inspection, err)
 }
 
-// readJob takes in a request whose query holds a job's parameters.
-func readJob(r *http.Request, upload *service.Upload) error {
+// readUpload takes in the body and the parameters in the query: those named, or else all.
+func readUpload(r *http.Request, upload *service.Upload, only ...string) error {
 	for name, values := range r.URL.Query() {
+		if only != nil && !slices.Contains(only, name) {
+			continue
+		}
 		if name == "channels" { // clients send a list by repeating its name
 			values = []string{strings.Join(values, ",")}
 		}

@@ -152,11 +152,11 @@ func (s *Service) List(ctx context.Context, owner string, page storage.Page) (jo
 
 // Cancel ends a job, and returns it. One that has ended already stays as it is.
 func (s *Service) Cancel(ctx context.Context, job Job) (Job, error) {
+	defer s.changes.announce(job.ID)
 	switch err := s.store.Cancel(ctx, job.ID); {
 	case err == nil:
 		s.metrics.finished.WithLabelValues(job.Algorithm, string(storage.Canceled)).Inc()
 		s.log.InfoContext(ctx, "job canceled", "job_id", job.ID)
-		s.changes.announce(job.ID)
 	case !errors.Is(err, storage.ErrFenced):
 		return Job{}, err
 	}

@@ -64,7 +64,7 @@ func newMetrics(registry prometheus.Registerer, workers int, memory *budget) *me
 		for _, status := range []storage.Status{storage.Succeeded, storage.Failed, storage.Canceled} {
 			m.finished.WithLabelValues(algorithm.Name, string(status))
 		}
-		for _, reason := range []string{"smi_plateau", "tolerance", "max_epochs", "time_limit"} {
+		for _, reason := range []string{separation.StopPlateau, separation.StopTolerance, separation.StopMaxEpochs, separation.StopTimeLimit} {
 			m.stopReasons.WithLabelValues(algorithm.Name, reason)
 		}
 		for _, h := range []*prometheus.HistogramVec{m.fitSeconds, m.epochs, m.smi, m.smiGain} {

@@ -51,6 +51,7 @@ func (s *Service) takeOver(ctx context.Context, a storage.Attempt) error {
 	if err != nil {
 		return err
 	}
+	defer s.changes.announce(a.Job)
 	crashed := job.Status == storage.Running
 	if crashed && job.crashes+1 >= maxCrashes {
 		return s.finish(ctx, a, job, storage.Report{}, nil, failure(notice.Warn("worker_lost",
@@ -59,7 +60,6 @@ func (s *Service) takeOver(ctx context.Context, a storage.Attempt) error {
 	if err := s.store.Requeue(ctx, a, crashed); err != nil {
 		return err
 	}
-	s.changes.announce(a.Job)
 	s.metrics.recovered.Inc()
 	s.log.WarnContext(ctx, "job recovered", "job_id", a.Job, "attempt", a.Number)
 	return nil

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -55,7 +56,7 @@ func (s *Service) Input(ctx context.Context, job Job) (*Data, error) {
 	return d.with(ctx, min(streamBytes, s.memory.small()))
 }
 
-// Fitted is Separated, with memory for the filtered copy that summaries of components are made from.
+// Fitted is Separated, with memory for the filtered copy that the fit saw.
 func (s *Service) Fitted(ctx context.Context, job Job) (*Data, error) {
 	d, err := s.Separated(ctx, job)
 	if err != nil {
@@ -123,9 +124,20 @@ func (u *Upload) Match(ctx context.Context, job Job, model *separation.Model) (a
 	if err != nil {
 		return analysis.Separated{}, err
 	}
-	if len(u.params) > 0 {
-		return analysis.Separated{}, notice.Unusable.Errorf("%q cannot stand beside new data: the body takes only layout, and the rest goes in the query",
-			slices.Min(slices.Collect(maps.Keys(u.params))))
+	given := separation.Params{}
+	for _, p := range separation.CommonParams() {
+		if value := u.params[p.Name]; value != nil && (p.Name == "channels" || p.Name == "sample_rate") {
+			if given[p.Name], err = p.Parse(value); err != nil {
+				return analysis.Separated{}, err
+			}
+		}
 	}
-	return analysis.Match(model, file, &job.request.Plan.Selection)
+	for _, name := range slices.Sorted(maps.Keys(u.params)) {
+		if u.params[name] != nil && given[name] == nil {
+			return analysis.Separated{}, notice.Unusable.Errorf(
+				"%.40q cannot stand beside new data: the body takes layout, channels and sample_rate, and the rest goes in the query", name)
+		}
+	}
+	file.SampleRate = cmp.Or(given.Float("sample_rate"), file.SampleRate)
+	return analysis.Match(model, file, &job.request.Plan.Selection, given.List("channels")...)
 }

@@ -38,6 +38,7 @@ func (s *Service) work(ctx context.Context, a storage.Attempt) {
 	defer busy.Dec()
 	memory := reservation{budget: s.memory}
 	defer memory.release()
+	defer s.changes.announce(a.Job) // even after an error, since the write may have happened
 
 	var epochs recorder
 	var heart sync.WaitGroup
@@ -53,7 +54,6 @@ func (s *Service) work(ctx context.Context, a storage.Attempt) {
 	case err != nil && ctx.Err() != nil:
 		s.log.InfoContext(ctx, "job handed back at shutdown", "job_id", a.Job)
 		s.warn(ctx, s.store.Requeue(ctx, a, false), "could not hand a job back", "job_id", a.Job)
-		s.changes.announce(a.Job)
 	default:
 		err := s.persist(ctx, a.Job, func() error { return s.finish(ctx, a, job, epochs.report(), result, err) })
 		s.warn(ctx, err, "could not store a job's end", "job_id", a.Job)
@@ -145,7 +145,6 @@ func (s *Service) finish(ctx context.Context, a storage.Attempt, job Job, last s
 		s.metrics.observeFit(job.Algorithm, r, took)
 		s.log.InfoContext(ctx, "job succeeded", "job_id", a.Job, "seconds", took.Seconds(), "epochs", r.Epochs, "stop_reason", r.StopReason)
 	}
-	s.changes.announce(a.Job)
 	return nil
 }
 

@@ -273,6 +273,9 @@ type Table struct {
 // Vector defines model for Vector.
 type Vector = []float64
 
+// Channels defines model for Channels.
+type Channels = string
+
 // Components defines model for Components.
 type Components = Indices
 
@@ -465,10 +468,16 @@ type ReconstructParams struct {
 	// Points Thins to at most this many rows for drawing, keeping each span's least and greatest value.
 	Points *Points `form:"points,omitempty" json:"points,omitempty"`
 	Layout *Layout `form:"layout,omitempty" json:"layout,omitempty"`
+
+	// Channels The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+	Channels *Channels `form:"channels,omitempty" json:"channels,omitempty"`
 }
 
 // GetSourcesParams defines parameters for GetSources.
 type GetSourcesParams struct {
+	// AsFitted Gives the sources as the fit saw them, with drift filtered out and gaps and glitches bridged.
+	AsFitted *bool `form:"as_fitted,omitempty" json:"as_fitted,omitempty"`
+
 	// Format Without it, `Accept` decides, and then CSV.
 	Format *Format `form:"format,omitempty" json:"format,omitempty"`
 
@@ -509,6 +518,9 @@ type TransformParams struct {
 	// Points Thins to at most this many rows for drawing, keeping each span's least and greatest value.
 	Points *Points `form:"points,omitempty" json:"points,omitempty"`
 	Layout *Layout `form:"layout,omitempty" json:"layout,omitempty"`
+
+	// Channels The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+	Channels *Channels `form:"channels,omitempty" json:"channels,omitempty"`
 }
 
 // InspectJSONRequestBody defines body for Inspect for application/json ContentType.
@@ -2625,6 +2637,18 @@ func NewReconstructRequestWithBody(server string, id ID, params *ReconstructPara
 
 		}
 
+		if params.Channels != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "channels", *params.Channels, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -2675,6 +2699,18 @@ func NewGetSourcesRequest(server string, id ID, params *GetSourcesParams) (*http
 		// styled parameters, preserving literal commas as delimiters
 		// per the OpenAPI spec (e.g. "color=blue,black,brown").
 		var rawQueryFragments []string
+
+		if params.AsFitted != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "as_fitted", *params.AsFitted, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
 
 		if params.Format != nil {
 
@@ -2859,6 +2895,18 @@ func NewTransformRequestWithBody(server string, id ID, params *TransformParams, 
 		if params.Layout != nil {
 
 			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "layout", *params.Layout, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Channels != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "channels", *params.Channels, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
 				return nil, err
 			} else {
 				for _, qp := range strings.Split(queryFrag, "&") {
