@@ -72,7 +72,12 @@ func (plan *Plan) Fit(ctx context.Context, rec *signal.Recording, run Run) (*Res
 	}
 	stopped := run.Cores.Run(ctx, func(team *parallel.Team) {
 		f.team = team
-		err = f.instantaneous()
+		switch f.params.Text("mixing") {
+		case PostNonlinear:
+			err = f.postNonlinear()
+		default:
+			err = f.instantaneous()
+		}
 	})
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
 	"github.com/unmix-dev/unmix/separation/internal/smi"
+	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
 	"github.com/unmix-dev/unmix/separation/method"
 	"github.com/unmix-dev/unmix/separation/notice"
@@ -36,17 +37,26 @@ func (f *fit) instantaneous() error {
 
 // whiten makes a Problem of x, whose channels were rounded to these steps.
 func (f *fit) whiten(x signal.Signal, steps []float64) (method.Problem, error) {
-	wanted := cmp.Or(f.params.Int("n_components"), len(steps))
-	whitening, err := whiten.Fit(f.team, x, steps, wanted)
+	whitening, err := whiten.Fit(f.team, x, steps, f.wanted())
 	if err != nil {
 		return method.Problem{}, err
 	}
-	if whitening.Rank < wanted {
+	f.warnOfRank(whitening.Rank)
+	return f.problem(whitening.Apply(f.team, x), whitening), nil
+}
+
+func (f *fit) problem(data *tiles.Data, whitening *whiten.Whitening) method.Problem {
+	return method.Problem{Data: data, Whitening: whitening, SMI: smi.NewScorer(data), Params: f.params, Random: f.random()}
+}
+
+// wanted is the number of components to find, if the channels hold so many.
+func (f *fit) wanted() int { return cmp.Or(f.params.Int("n_components"), len(f.selection.Used)) }
+
+func (f *fit) warnOfRank(rank int) {
+	if rank < f.wanted() {
 		f.warn("rank_deficient", "There are %d components, not %d: in the other directions the channels differ by no more than their rounding. "+
-			"A duplicate channel, an average reference or earlier cleaning does this.", whitening.Rank, wanted)
+			"A duplicate channel, an average reference or earlier cleaning does this.", rank, f.wanted())
 	}
-	data := whitening.Apply(f.team, x)
-	return method.Problem{Data: data, Whitening: whitening, SMI: smi.NewScorer(data), Params: f.params, Random: f.random()}, nil
 }
 
 // meanOf gives each channel's mean over the rows that have no gap.
@@ -87,35 +97,41 @@ func (l linear) review(w *mat.Dense) []notice.Warning {
 	return identifiability(l.problem, w)
 }
 
-// model scales the sources to unit variance and orders them by the variance that they explain. Each
-// gets the sign that it has in the channel that it is most correlated with.
 func (l linear) model(w *mat.Dense) (*Model, error) {
 	w = linalg.UnitRows(w)
 	inverse := linalg.Inverse(w)
 	if inverse == nil {
 		return nil, diverged(l.fit.params)
 	}
+	model := &Model{Kind: Instantaneous, Mean: l.mean}
+	whitening := l.problem.Whitening
+	model.arrange(l.unmixing(w), linalg.Product(whitening.Backward, inverse), whitening.Deviation, l.fit.wanted())
+	return model, nil
+}
+
+// arrange sets m's matrices to at most limit of these components, which have unit variance. It orders
+// them by the variance that they explain, and gives each the sign that it has in the channel that it is
+// most correlated with.
+func (m *Model) arrange(unmixing [][]float64, mixing *mat.Dense, deviation []float64, limit int) {
 	type component struct{ unmixing, mixing []float64 }
 	var components []component
-	patterns := linalg.Rows(linalg.Transpose(linalg.Product(l.problem.Whitening.Backward, inverse)))
-	for i, row := range l.unmixing(w) {
+	for i, pattern := range linalg.Rows(linalg.Transpose(mixing)) {
 		strongest := 0.0
-		for j, weight := range patterns[i] {
-			if loading := weight / l.problem.Whitening.Deviation[j]; math.Abs(loading) > math.Abs(strongest) {
+		for j, weight := range pattern {
+			if loading := weight / deviation[j]; math.Abs(loading) > math.Abs(strongest) {
 				strongest = loading
 			}
 		}
-		floats.Scale(math.Copysign(1, strongest), row)
-		floats.Scale(math.Copysign(1, strongest), patterns[i])
-		components = append(components, component{row, patterns[i]})
+		floats.Scale(math.Copysign(1, strongest), unmixing[i])
+		floats.Scale(math.Copysign(1, strongest), pattern)
+		components = append(components, component{unmixing[i], pattern})
 	}
 	slices.SortStableFunc(components, func(a, b component) int {
 		return cmp.Compare(floats.Norm(b.mixing, 2), floats.Norm(a.mixing, 2))
 	})
-	model := &Model{Kind: Instantaneous, Mean: l.mean}
-	for i, c := range components {
-		model.Unmixing, patterns[i] = append(model.Unmixing, c.unmixing), c.mixing
+	var patterns [][]float64
+	for _, c := range components[:min(limit, len(components))] {
+		m.Unmixing, patterns = append(m.Unmixing, c.unmixing), append(patterns, c.mixing)
 	}
-	model.Mixing = linalg.Rows(linalg.Transpose(linalg.FromRows(patterns)))
-	return model, nil
+	m.Mixing = linalg.Rows(linalg.Transpose(linalg.FromRows(patterns)))
 }

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/signal"
 )
@@ -13,6 +14,7 @@ import (
 // The kinds of mixing, and so of model.
 const (
 	Instantaneous = "instantaneous"
+	PostNonlinear = "post-nonlinear"
 )
 
 // A Model turns channels into sources and back.
@@ -23,15 +25,29 @@ type Model struct {
 
 	Unmixing [][]float64 `json:"unmixing,omitempty"` // components × channels: sources = (x − mean)·unmixingᵀ
 	Mixing   [][]float64 `json:"mixing,omitempty"`   // channels × components
+
+	// Maps has a table for each channel of a post-nonlinear model. The fields above then describe the
+	// channels as they come out of it.
+	Maps []Map `json:"maps,omitempty"`
 }
+
+// A Map is a rising function: straight between the points (X[i], Y[i]), and beyond the outer ones.
+type Map = monotone.Table
 
 // Validate refuses a model whose parts do not fit together, as one read from a file may not.
 func (m *Model) Validate() error {
-	if m.Kind != Instantaneous {
+	channels, n := len(m.ChannelNames), m.Components()
+	whole := n > 0 && n <= channels && isMatrix([][]float64{m.Mean}, 1, channels)
+	switch m.Kind {
+	case PostNonlinear:
+		whole = whole && len(m.Maps) == channels && !slices.ContainsFunc(m.Maps, func(t Map) bool { return !t.Valid() })
+		fallthrough
+	case Instantaneous:
+		whole = whole && isMatrix(m.Unmixing, n, channels) && isMatrix(m.Mixing, channels, n)
+	default:
 		return notice.Unsupported.Errorf("the model is of kind %.40q, which this version of unmix does not know", m.Kind)
 	}
-	channels, n := len(m.ChannelNames), m.Components()
-	if n == 0 || n > channels || !isMatrix([][]float64{m.Mean}, 1, channels) || !isMatrix(m.Unmixing, n, channels) || !isMatrix(m.Mixing, channels, n) {
+	if !whole {
 		return notice.Malformed.Errorf("the model's parts do not fit its %d channel names, or are not finite: save the model again", channels)
 	}
 	return nil
@@ -53,6 +69,9 @@ func (m *Model) Weights() [][]float64 { return m.Mixing }
 // Transform gives the sources of x, which holds the model's channels in the model's order. They are
 // computed as they are read. A row with a gap gives a row of NaN.
 func (m *Model) Transform(x signal.Signal) signal.Signal {
+	if m.Kind == PostNonlinear {
+		x = monotone.Apply(x, m.Maps)
+	}
 	return project(x, m.Mean, m.Unmixing)
 }
 
@@ -62,5 +81,9 @@ func (m *Model) Reconstruct(x signal.Signal, exclude []int) signal.Signal {
 	if len(exclude) == 0 {
 		return x
 	}
-	return subtract(x, m.Mean, m.Unmixing, m.Mixing, slices.Compact(slices.Sorted(slices.Values(exclude))))
+	exclude = slices.Compact(slices.Sorted(slices.Values(exclude)))
+	if m.Kind == PostNonlinear {
+		return monotone.Undo(subtract(monotone.Apply(x, m.Maps), m.Mean, m.Unmixing, m.Mixing, exclude), m.Maps, x)
+	}
+	return subtract(x, m.Mean, m.Unmixing, m.Mixing, exclude)
 }

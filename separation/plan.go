@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
 	"github.com/unmix-dev/unmix/separation/method"
@@ -45,6 +46,8 @@ func screenOptions(p Params) screen.Options {
 	o := screen.Options{Channels: p.List("channels"), SampleRate: p.Float("sample_rate")}
 	if p["highpass"] != nil {
 		o.Highpass = new(p.Float("highpass"))
+	} else if p.Text("mixing") == PostNonlinear { // the maps must see what the sensors gave
+		o.Highpass = new(0.0)
 	}
 	return o
 }
@@ -77,6 +80,9 @@ func Prepare(rec *signal.Recording, p Params) (*Plan, error) {
 		return nil, notice.Unusable.Errorf("%s cannot undo %s mixing: choose one of %s", m.Name, mixing, strings.Join(able, ", "))
 	}
 	if selection.Highpass > 0 {
+		if p.Text("mixing") == PostNonlinear {
+			return nil, notice.Unusable.Errorf("a filter would hide how the sensors bend their signals: leave out highpass, or mixing=post-nonlinear")
+		}
 		p["highpass"] = selection.Highpass
 	}
 	return &Plan{p, selection, memory(m, p, selection) + selection.Memory(rec)}, nil
@@ -86,6 +92,9 @@ func Prepare(rec *signal.Recording, p Params) (*Plan, error) {
 func mixings(m method.Method) (kinds []string) {
 	if m.Instantaneous != nil {
 		kinds = append(kinds, Instantaneous)
+	}
+	if m.PostNonlinear != nil {
+		kinds = append(kinds, PostNonlinear)
 	}
 	return kinds
 }
@@ -132,6 +141,10 @@ func memory(m method.Method, p Params, s screen.Selection) int64 {
 	n := cmp.Or(p.Int("n_components"), len(s.Used))
 	bytes := tiles.Bytes(n, s.Samples) + tiles.Bytes(n, min(s.Samples, 1<<17)) // the data, and subsamples of it
 	bytes += 8*channels*channels*int64(32+tiles.Chunks(s.Samples/256, n*n)) + 4<<20
+	if p.Text("mixing") == PostNonlinear {
+		n = len(s.Used)
+		bytes += tiles.Bytes(n, s.Samples) + 48*channels*int64(min(s.Samples, monotone.MaxSamples))
+	}
 	if m.Memory != nil {
 		bytes += m.Memory(n, s.Samples, p)
 	}

@@ -28,6 +28,7 @@ var Method = method.Method{
 	Summary:       "The most accurate: descends on SMI and learns each source's density, with nothing to tune",
 	Defaults:      method.Params{"max_epochs": 200, "patience": 5},
 	Instantaneous: start,
+	PostNonlinear: startPostNonlinear,
 }
 
 const refreshEvery = 5 // epochs between changes to the densities' grids and smoothness

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/internal/smi"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
@@ -32,6 +33,8 @@ type Method struct {
 
 	// Instantaneous starts a solver whose estimates are square matrices W, with sources W·z.
 	Instantaneous func(Problem) Solver[*mat.Dense]
+	// PostNonlinear starts a solver that learns a map for each channel too. It needs Instantaneous.
+	PostNonlinear func(PostNonlinearProblem) Solver[monotone.Estimate]
 }
 
 // A Problem is whitened data z to separate.
@@ -41,6 +44,14 @@ type Problem struct {
 	SMI       *smi.Scorer
 	Params    Params
 	Random    *rand.Rand
+}
+
+// A PostNonlinearProblem is an encoder to train. Its Problem holds the encoder's z at the start, sample
+// for sample with Encoder.Places, so a solver can work on that for as long as it leaves the maps alone.
+type PostNonlinearProblem struct {
+	Problem
+	Encoder *monotone.Encoder
+	Scorer  *monotone.Scorer // the SMI of maps and matrix together
 }
 
 // Tolerance declares the parameter by which a classical method stops.
