@@ -1,6 +1,7 @@
 package separation
 
 import (
+	"github.com/unmix-dev/unmix/separation/anica"
 	"github.com/unmix-dev/unmix/separation/auto"
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/jade"
@@ -16,4 +17,5 @@ var catalogue = []method.Method{
 	picard.Method,
 	jade.Method,
 	sobi.Method,
+	anica.Method,
 }
