@@ -2,6 +2,7 @@ package screen
 
 import (
 	"math"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func TestHighpassNeedsARateAboveIt(t *testing.T) {
 }
 
 func TestHighpassIsAButterworthWithNoDelay(t *testing.T) {
-	const rate, samples = 200, 8000
+	const rate, samples = 200, 40000 // two parts
 	var columns []column
 	var gains []float64
 	for i := range 20 {
@@ -83,5 +84,21 @@ func TestAGlitchIsLeftOutBeforeTheFilterSpreadsIt(t *testing.T) {
 		if !(math.Abs(v) < 20) {
 			t.Fatalf("row %d holds %v", i/2, v)
 		}
+	}
+}
+
+func BenchmarkHighpass(b *testing.B) {
+	for _, channels := range []int{3, 64} {
+		x := signal.Dense[float32]{Channels: channels, Data: make([]float32, 64*300_000)}
+		source := noise(1)
+		for i := range x.Data {
+			x.Data[i] = float32(source.at(i))
+		}
+		b.Run(strconv.Itoa(channels), func(b *testing.B) {
+			b.SetBytes(int64(4 * len(x.Data)))
+			for b.Loop() {
+				highpass[float32](b.Context(), x, 1.0/500)
+			}
+		})
 	}
 }
