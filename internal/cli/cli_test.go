@@ -163,9 +163,9 @@ func TestFaultsHaveTheirExitCodeAndLeaveNothing(t *testing.T) {
 	}
 	before, input := listing(t), contents(t, "waves.csv")
 	for line, want := range map[string]outcome{
-		"seperate":                         {code: exitUsage, stderr: "separate"},
+		"separat":                          {code: exitUsage, stderr: "separate"},
 		"separate":                         {code: exitUsage, stderr: "name the recording"},
-		"separate waves.csv --algoritm x":  {code: exitUsage, stderr: "unknown flag"},
+		"separate waves.csv --colour x":    {code: exitUsage, stderr: "unknown flag"},
 		"separate waves.csv -o out.xlsx":   {code: exitUsage, stderr: "csv, json"},
 		"separate waves.csv --plot p.jpg":  {code: exitUsage, stderr: ".png or .svg"},
 		"separate waves.csv -o waves.csv":  {code: exitUsage, stderr: "never overwrites"},

@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/edsrzf/mmap-go"
+
 	"github.com/unmix-dev/unmix/internal/format"
 )
 
@@ -49,12 +51,26 @@ func readAll(env Env, path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
+// mapOrRead spares a large file the copy into memory. The mapping lasts as long as the process.
+func mapOrRead(env Env, path string) ([]byte, error) {
+	const large = 1 << 22
+	if info, err := os.Stat(path); path == standardStream || err != nil || info.Size() < large {
+		return readAll(env, path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return mmap.Map(file, mmap.RDONLY, 0)
+}
+
 // readRecording decodes one file, or a mono file for each microphone.
 func readRecording(ctx context.Context, env Env, paths []string, layout string) (*format.File, error) {
 	return interruptible(ctx, func() (*format.File, error) {
 		inputs := make([]format.Input, len(paths))
 		for i, path := range paths {
-			data, err := readAll(env, path)
+			data, err := mapOrRead(env, path)
 			if err != nil {
 				return nil, err
 			}

@@ -1,3 +1,4 @@
+//nolint:bodyclose // decode and copyTo close every body
 package cli
 
 import (
