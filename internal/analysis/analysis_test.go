@@ -250,6 +250,18 @@ func TestComponents(t *testing.T) {
 	}
 }
 
+func TestFilteredComponentsAreCentred(t *testing.T) {
+	components, err := separate(t, table(true, "time", "a", "b", "c"), separation.Params{"highpass": 1}).Components(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range components {
+		if edges := c.Histogram.Edges; edges[0] > -1 || edges[len(edges)-1] < 1 {
+			t.Errorf("component %d runs from %v to %v", c.Index, edges[0], edges[len(edges)-1])
+		}
+	}
+}
+
 func TestThinningKeepsEachSpansExtremes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rng := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))

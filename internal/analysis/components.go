@@ -3,12 +3,14 @@ package analysis
 import (
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/unmix-dev/unmix/internal/format"
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/screen"
+	"github.com/unmix-dev/unmix/separation/signal"
 )
 
 // A Component is what one source looks like, on the data as the fit saw it.
@@ -43,7 +45,24 @@ func (s Separated) AsFitted(ctx context.Context) (AsFitted, error) {
 		return AsFitted{}, notice.Unusable.Errorf("this data has too few complete rows to summarise; send a longer recording")
 	}
 	screened, err := s.Selection.ForFit(ctx, s.File.Recording)
+	if s.Selection.Highpass > 0 {
+		// The filter has taken out the mean that the model subtracts.
+		screened.Continuous = shifted{screened.Continuous, s.Model.Mean}
+	}
 	return AsFitted{s, screened}, err
+}
+
+// shifted is a view with an offset added to each channel.
+type shifted struct {
+	signal.Signal
+	offsets []float64
+}
+
+func (s shifted) ReadRows(dst []float64, start int) {
+	s.Signal.ReadRows(dst, start)
+	for row := range slices.Chunk(dst, len(s.offsets)) {
+		floats.Add(row, s.offsets)
+	}
 }
 
 // Components is short for AsFitted and its Components.

@@ -20,7 +20,11 @@ func Match(model *separation.Model, file *format.File, fitted *screen.Selection,
 	if err != nil {
 		return Separated{}, err
 	}
-	selection, err := screen.Select(file.Recording, screen.Options{Channels: channels})
+	options := screen.Options{Channels: channels}
+	if model.Maps != nil {
+		options.Highpass = new(0.0) // maps apply to what the sensors gave
+	}
+	selection, err := screen.Select(file.Recording, options)
 	if err != nil {
 		return Separated{}, err
 	}

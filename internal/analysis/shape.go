@@ -83,13 +83,14 @@ func shapesOf(ctx context.Context, x signal.Signal) []shape {
 func fold[T any](ctx context.Context, x signal.Signal, add func(accumulators []T, row []float64)) [][]T {
 	const mostParts = 32
 	samples, channels := x.Dims()
-	parts := make([][]T, min(mostParts, 1+samples/(4*runRows)))
+	run := runRows(channels)
+	parts := make([][]T, min(mostParts, 1+samples/(4*run)))
 	parallel.For(len(parts), func(task, _ int) {
 		parts[task] = make([]T, channels)
 		start, stop := task*samples/len(parts), (task+1)*samples/len(parts)
-		buffer := make([]float64, min(runRows, stop-start)*channels)
-		for ; start < stop && ctx.Err() == nil; start += runRows {
-			rows := buffer[:min(runRows, stop-start)*channels]
+		buffer := make([]float64, min(run, stop-start)*channels)
+		for ; start < stop && ctx.Err() == nil; start += run {
+			rows := buffer[:min(run, stop-start)*channels]
 			x.ReadRows(rows, start)
 			for ; len(rows) > 0; rows = rows[channels:] {
 				add(parts[task], rows[:channels])

@@ -29,7 +29,7 @@ func segmentLength(samples int, rate float64) int {
 // spectraOf estimates each channel's spectrum by Welch's method. Segments overlap by half, or are
 // spread evenly through a long recording.
 func spectraOf(ctx context.Context, x signal.Signal, rate float64) []Spectrum {
-	const mostSegments, mostTasks = 256, 8
+	const mostSegments, mostTasks = 128, 8
 	samples, channels := x.Dims()
 	length := segmentLength(samples, rate)
 	bins := length/2 + 1

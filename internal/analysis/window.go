@@ -54,17 +54,19 @@ func (w Window) apply(ctx context.Context, t format.Table) (format.Table, error)
 	return format.Table{Signal: thinned, Names: t.Names, SampleRate: t.SampleRate * float64(2*spans) / float64(stop-start)}, ctx.Err()
 }
 
-// runRows is how many rows to read at once from a signal that is computed as it is read.
-const runRows = 4096
+// runRows is how many rows to read at once from a signal that is computed as it is read:
+// enough to spread the cost of starting, and few enough to stay in cache.
+func runRows(channels int) int { return max(256, (1<<15)/channels) }
 
 func thin(ctx context.Context, x signal.Signal, spans int) signal.Dense[float64] {
 	samples, channels := x.Dims()
+	run := runRows(channels)
 	out := make([]float64, 2*spans*channels)
-	tasks := min(spans, 1+samples/(4*runRows))
+	tasks := min(spans, 1+samples/(4*run))
 	buffers := make([][]float64, parallel.Threads())
 	parallel.For(tasks, func(task, thread int) {
 		if buffers[thread] == nil {
-			buffers[thread] = make([]float64, min(runRows, samples)*channels)
+			buffers[thread] = make([]float64, min(run, samples)*channels)
 		}
 		first, last := task*spans/tasks, (task+1)*spans/tasks
 		at, stop := first*samples/spans, last*samples/spans
@@ -76,7 +78,7 @@ func thin(ctx context.Context, x signal.Signal, spans int) signal.Dense[float64]
 			}
 			for end := (span + 1) * samples / spans; at < end; at++ {
 				if len(unread) == 0 {
-					unread = buffers[thread][:min(runRows, stop-at)*channels]
+					unread = buffers[thread][:min(run, stop-at)*channels]
 					x.ReadRows(unread, at)
 				}
 				for c, v := range unread[:channels] {

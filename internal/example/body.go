@@ -54,12 +54,12 @@ func ecg(rng *rand.Rand) scene {
 			sampled(samples, rate, func(float64) float64 { return rng.NormFloat64() }),
 		},
 		sensors: []sensor{
-			{name: "chest1", gains: []float64{180, 60, 0.3, 25, 3, 2}},
-			{name: "chest2", gains: []float64{-110, 120, 0.2, -30, 2, 3}},
-			{name: "belly1", gains: []float64{60, -25, 5, 22, 6, 4}},
-			{name: "belly2", gains: []float64{45, 30, -4, 35, -3, 5}},
-			{name: "belly3", gains: []float64{-50, 15, 6, 18, -5, -3}},
-			{name: "belly4", gains: []float64{35, -40, 3, -26, 7, -5}},
+			{name: "chest1", gains: []float64{180, 60, 0.3, 25, 2, 1}},
+			{name: "chest2", gains: []float64{-110, 120, 0.2, -30, 1, 1.5}},
+			{name: "belly1", gains: []float64{60, -25, 5, 22, 3, 2}},
+			{name: "belly2", gains: []float64{45, 30, -4, 35, -2, 2}},
+			{name: "belly3", gains: []float64{-50, 15, 6, 18, -3, -1}},
+			{name: "belly4", gains: []float64{35, -40, 3, -26, 3, -2}},
 		},
 	}
 }

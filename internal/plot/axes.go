@@ -70,7 +70,7 @@ func (a panel) place(x, y float64) point {
 
 // xAxis draws a rule through the panel at each tick, and labels them below it unless name is empty.
 func (p pen) xAxis(a panel, name string, leastStep float64) {
-	for _, v := range a.x.ticks(max(3, int((a.right-a.left)/70)), leastStep) {
+	for _, v := range a.x.ticks(max(5, int((a.right-a.left)/50)), leastStep) {
 		x := a.place(v, 0).x
 		p.line(rule, 0.5, point{x, a.top}, point{x, a.bottom})
 		if name != "" {

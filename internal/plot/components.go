@@ -65,7 +65,7 @@ func Components(ctx context.Context, s analysis.Separated, components []int) (*F
 			p.line(rule, 0.5, point{margin, y}, point{width - margin, y})
 			p.text(c.Name, margin, y+18, style{size: 12, colour: ink})
 			p.text(percent(c.VarianceShare)+" of variance", margin, y+36, small(0))
-			p.text(fmt.Sprintf("kurtosis %.1f", c.Kurtosis), margin, y+49, small(0))
+			p.text("kurtosis "+label(math.Round(10*c.Kurtosis)/10), margin, y+49, small(0))
 			p.text(fmt.Sprintf("peak %.4g %s", c.PeakFrequency, unit), margin, y+62, small(0))
 			t.draw(p, row, column(traceLeft, traceRight), colour)
 			p.spectrum(column(spectrumLeft, spectrumRight), c.Spectrum, colour)
@@ -89,7 +89,9 @@ func (p pen) spectrum(b box, s analysis.Spectrum, colour color.Color) {
 	for i, power := range s.Power {
 		levels[i] = math.Log10(max(power, floor))
 	}
-	p.curve(panel{b, cover(s.Frequencies), cover(levels)}, s.Frequencies, levels, colour, 0.8)
+	y := cover(levels)
+	y.low = min(y.low, y.high-3) // at least 30 dB, so that a flat spectrum looks flat
+	p.curve(panel{b, cover(s.Frequencies), y}, s.Frequencies, levels, colour, 0.8)
 }
 
 func (p pen) histogram(b box, h analysis.Histogram, colour color.Color) {

@@ -124,7 +124,7 @@ func TestTicksAreRound(t *testing.T) {
 }
 
 func BenchmarkMillionSamples(b *testing.B) {
-	s, _ := separated(b, 1_000_000, make([]string, 16)...)
+	s, _ := separated(b, 1_000_000, make([]string, 32)...)
 	for name, draw := range map[string]func() (*Figure, error){
 		"sources":    func() (*Figure, error) { return Sources(b.Context(), s, nil, analysis.Window{}) },
 		"components": func() (*Figure, error) { return Components(b.Context(), s, nil) },

@@ -24,13 +24,21 @@ func Sources(ctx context.Context, s analysis.Separated, components []int, w anal
 	if err != nil {
 		return nil, err
 	}
+	title, sources := "Sources", s.Sources
+	if s.Selection.Highpass > 0 { // or drift would be all that shows
+		fitted, err := s.AsFitted(ctx)
+		if err != nil {
+			return nil, err
+		}
+		title, sources = fmt.Sprintf("Sources above %g Hz", s.Selection.Highpass), fitted.Sources
+	}
 	t, err := readTraces(s.Data, w, laneRight-laneLeft, func(w analysis.Window) (format.Table, error) {
-		return s.Sources(ctx, components, w)
+		return sources(ctx, components, w)
 	})
 	if err != nil {
 		return nil, err
 	}
-	return t.stack("Sources", func(lane int) color.Color { return hue(components[lane]) }), nil
+	return t.stack(title, func(lane int) color.Color { return hue(components[lane]) }), nil
 }
 
 // Mixtures draws the channels that are fitted, one above another.
