@@ -34,10 +34,10 @@ func TestNPYTypesAndOrders(t *testing.T) {
 }
 
 func TestNPYWithChannelsAsRowsReadsFromAnyRow(t *testing.T) {
-	x := noise(3, 5000)
-	got := values(signal.Slice(read(t, npyFile("'<f8'", "False", "(3, 5000)", x.Data)), 7, 4999))
+	x := noise(7, 5000)
+	got := values(signal.Slice(read(t, npyFile("'<f8'", "False", "(7, 5000)", x.Data)), 9, 4999))
 	for i, v := range got {
-		if want := x.Data[i%3*5000+7+i/3]; v != want {
+		if want := x.Data[i%7*5000+9+i/7]; v != want {
 			t.Fatalf("value %d is %v, want %v", i, v, want)
 		}
 	}

@@ -43,10 +43,16 @@ func judgeSteps(rec *signal.Recording) {
 // stepOf returns the root mean square spacing of the coarsest grid, decimal or binary, that holds
 // all of these positive values.
 func stepOf(values []float64) float64 {
-	const fewestLevels = 8 // fewer are as likely to be exact levels, such as 0 and 1000, as rounded
-	if !hasLevels(values, fewestLevels) {
+	const (
+		fewestLevels = 8   // fewer are as likely to be exact levels, such as 0 and 1000, as rounded
+		gross        = 100 // times the ninth decile: a glitch, whose own rounding the fit never sees
+	)
+	slices.Sort(values)
+	if len(slices.Compact(slices.Clone(values))) < fewestLevels {
 		return 0
 	}
+	end, _ := slices.BinarySearch(values, gross*values[len(values)*9/10])
+	values = values[:end]
 	single := !slices.ContainsFunc(values, func(v float64) bool { return float64(float32(v)) != v })
 	decimals, binaries := make([]places, len(values)), make([]places, len(values))
 	printedSingle := !single
@@ -60,18 +66,6 @@ func stepOf(values []float64) float64 {
 		}
 	}
 	return max(spacing(decimals, math.Pow10), spacing(binaries, func(n int) float64 { return math.Ldexp(1, n) }))
-}
-
-func hasLevels(values []float64, wanted int) bool {
-	levels := make([]float64, 0, wanted)
-	for _, v := range values {
-		if !slices.Contains(levels, v) {
-			if levels = append(levels, v); len(levels) == wanted {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // places are the exponents of a number's first and last digit that is not zero: 1 and -2 for 12.75.

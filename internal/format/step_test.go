@@ -58,6 +58,12 @@ func TestStepOfArrays(t *testing.T) {
 	if got := step("'<f4'", tenths); got != 0.1 {
 		t.Errorf("tenths in float32 have step %g", got)
 	}
+	for i := 0; i < len(tenths); i += 50 {
+		tenths[i] = 9.9e37
+	}
+	if got := step("'<f4'", tenths); got != 0.1 {
+		t.Errorf("tenths with glitches have step %g", got)
+	}
 	if got := step("'<f8'", levels); got != 0 {
 		t.Errorf("two exact levels have step %g", got)
 	}

@@ -22,7 +22,8 @@ type File struct {
 
 	records    []byte
 	recordSize int
-	offsets    []int // of each track in a record
+	offsets    []int        // of each track in a record
+	scales     []packed.Run // of each channel, without data
 }
 
 // Open reads the header of data and checks that the records are all there.
@@ -69,7 +70,8 @@ func locate(data []byte) (*File, error) {
 		f.offsets = append(f.offsets, f.recordSize)
 		f.recordSize += t.Samples * h.SampleSize
 		if !t.IsAnnotations() && t.Samples > 0 {
-			f.Channels = append(f.Channels, i)
+			gain, offset := t.Scale()
+			f.Channels, f.scales = append(f.Channels, i), append(f.scales, packed.Run{Gain: gain, Offset: offset})
 		}
 	}
 	if len(f.Channels) == 0 {
@@ -119,22 +121,24 @@ func (f *File) Dims() (samples, channels int) {
 // ReadRows implements signal.Signal.
 func (f *File) ReadRows(dst []float64, start int) {
 	channels, perRecord := len(f.Channels), f.Shape.RecordRows
-	sample := f.sample()
+	runs := make([]packed.Run, 0, 64) // on the stack for most files
 	for len(dst) > 0 {
 		record, first := start/perRecord, start%perRecord
 		rows := min(packed.TileRows(channels), len(dst)/channels, perRecord-first)
+		runs = runs[:0]
 		for column, track := range f.Channels {
-			t, run := &f.Tracks[track], f.run(record, track)
-			gain, offset := t.Scale()
-			if t.Samples == perRecord {
-				sample.Decode(dst[column:], channels, run[first*f.SampleSize:], rows, gain, offset)
-				continue
+			run, samples := f.scales[column], f.Tracks[track].Samples
+			if data := f.run(record, track); samples == perRecord {
+				run.Data = data[first*f.SampleSize:]
+			} else {
+				for row := range rows {
+					latest := (first + row) * samples / perRecord
+					f.sample().Decode(dst[row*channels+column:], 1, data[latest*f.SampleSize:], 1, run.Gain, run.Offset)
+				}
 			}
-			for row := range rows {
-				latest := (first + row) * t.Samples / perRecord
-				sample.Decode(dst[row*channels+column:], 1, run[latest*f.SampleSize:], 1, gain, offset)
-			}
+			runs = append(runs, run)
 		}
+		f.sample().Interleave(dst[:rows*channels], runs)
 		dst, start = dst[rows*channels:], start+rows
 	}
 }

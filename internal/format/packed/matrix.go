@@ -2,6 +2,7 @@ package packed
 
 import (
 	"encoding/binary"
+	"slices"
 	"unsafe"
 
 	"github.com/unmix-dev/unmix/separation/signal"
@@ -36,8 +37,7 @@ func (m Matrix) Transposed() Matrix {
 // View reads m from a file that it fits.
 func (m Matrix) View(file []byte) signal.Signal {
 	data := file[m.Start:m.End()]
-	if m.Kind == Float && m.BigEndian == bigEndianHost() && !m.ColumnMajor && m.Gain == 1 && m.Offset == 0 &&
-		uintptr(unsafe.Pointer(unsafe.SliceData(data)))%uintptr(m.Size) == 0 {
+	if m.Kind == Float && m.isNative(data) && !m.ColumnMajor && m.Gain == 1 && m.Offset == 0 {
 		switch m.Size {
 		case 4:
 			return signal.Dense[float32]{Channels: m.Columns, Data: cast[float32](data)}
@@ -62,7 +62,7 @@ func cast[To, From any](s []From) []To {
 func bigEndianHost() bool { return binary.NativeEndian.Uint16([]byte{0, 1}) == 1 }
 
 // TileRows is how many rows to fill at a time, channel by channel, so that they stay in cache.
-func TileRows(channels int) int { return max(32, 4096/channels) }
+func TileRows(channels int) int { return max(32, 16384/channels) }
 
 type view struct {
 	m    Matrix
@@ -77,11 +77,13 @@ func (v view) ReadRows(dst []float64, start int) {
 		m.Decode(dst, 1, v.data[start*m.Columns*m.Size:], len(dst), m.Gain, m.Offset)
 		return
 	}
-	for len(dst) > 0 {
-		rows := min(TileRows(m.Columns), len(dst)/m.Columns)
+	runs := make([]Run, 0, 64) // on the stack for most files
+	for tile := range slices.Chunk(dst, TileRows(m.Columns)*m.Columns) {
+		runs = runs[:0]
 		for column := range m.Columns {
-			m.Decode(dst[column:], m.Columns, v.data[(column*m.Rows+start)*m.Size:], rows, m.Gain, m.Offset)
+			runs = append(runs, Run{v.data[(column*m.Rows+start)*m.Size:], m.Gain, m.Offset})
 		}
-		dst, start = dst[rows*m.Columns:], start+rows
+		m.Interleave(tile, runs)
+		start += len(tile) / m.Columns
 	}
 }
