@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"io"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/unmix-dev/unmix/internal/analysis"
 	"github.com/unmix-dev/unmix/separation"
@@ -65,12 +70,23 @@ func readModel(env Env, path string) (*separation.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	var model separation.Model
-	if err = json.Unmarshal(data, &model); err == nil {
-		err = model.Validate()
-	}
+	model, err := decodeModel(bytes.NewReader(data), isCompressed(path))
 	if err != nil {
 		return nil, notice.Malformed.Errorf("%s is no model that unmix can use: %v; save one with 'unmix separate --model'", path, err)
 	}
-	return &model, nil
+	return model, nil
+}
+
+func decodeModel(r io.Reader, compressed bool) (_ *separation.Model, err error) {
+	if compressed {
+		if r, err = gzip.NewReader(r); err != nil {
+			return nil, err
+		}
+	}
+	var model separation.Model
+	// PowerShell's > saves text with a byte order mark.
+	if err := json.NewDecoder(transform.NewReader(r, unicode.BOMOverride(transform.Nop))).Decode(&model); err != nil {
+		return nil, err
+	}
+	return &model, model.Validate()
 }

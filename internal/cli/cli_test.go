@@ -116,6 +116,17 @@ func TestPipesAndSavedModelsGiveTheSameBytes(t *testing.T) {
 	}
 }
 
+func TestAModelOpensHoweverItWasSaved(t *testing.T) {
+	inFolder(t)
+	want := succeed(t, "separate waves.csv --model model.json.gz -o -").stdout
+	put(t, "marked.json", "\ufeff"+succeed(t, "separate waves.csv --model -").stdout+"\r\n")
+	for _, model := range []string{"model.json.gz", "marked.json"} {
+		if got := succeed(t, "apply "+model+" waves.csv").stdout; got != want {
+			t.Errorf("%s gives %.80q, want %.80q", model, got, want)
+		}
+	}
+}
+
 func TestMonoFilesOfAnotherTakeFitTheModel(t *testing.T) {
 	inFolder(t)
 	succeed(t, "separate waves.csv -o monday-{}.wav")

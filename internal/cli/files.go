@@ -97,6 +97,8 @@ func interruptible[T any](ctx context.Context, work func() (T, error)) (T, error
 	}
 }
 
+func isCompressed(path string) bool { return strings.EqualFold(filepath.Ext(path), ".gz") }
+
 // extension is that of a path, in lower case and before any ".gz".
 func extension(path string) string {
 	return strings.TrimPrefix(filepath.Ext(strings.TrimSuffix(strings.ToLower(path), ".gz")), ".")
@@ -160,7 +162,7 @@ func createBeside(path string) (*os.File, error) {
 
 // save writes an output, compressed if its name ends in ".gz". A file appears whole or not at all.
 func save(ctx context.Context, env Env, path string, write func(io.Writer) error) error {
-	if strings.HasSuffix(strings.ToLower(path), ".gz") {
+	if isCompressed(path) {
 		write = compressed(write)
 	}
 	if path == standardStream {

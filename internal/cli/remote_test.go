@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"io"
 	"os"
@@ -108,5 +109,30 @@ func TestJobs(t *testing.T) {
 		if got := runWith(t.Context(), nil, line); got.code != exitFailed || !strings.Contains(got.stderr, status) {
 			t.Errorf("unmix %s: %+v", line, got)
 		}
+	}
+}
+
+// onWrite calls a function at each write.
+type onWrite func()
+
+func (f onWrite) Write(p []byte) (int, error) {
+	f()
+	return len(p), nil
+}
+
+func TestInterruptionEndsTheFit(t *testing.T) {
+	server := startServer(t)
+	inFolder(t)
+	for _, where := range []string{"", server} {
+		// The first message comes just before the wait for the fit.
+		ctx, interrupt := context.WithCancel(t.Context())
+		line := "separate waves.csv -o out.csv --patience 0 --max-epochs 1000000" + where
+		if code := Run(ctx, strings.Fields(line), Env{Stdout: io.Discard, Stderr: onWrite(interrupt)}); code != exitInterrupted || len(listing(t)) != 1 {
+			t.Errorf("unmix %s: exit code %d, leaving %v", line, code, listing(t))
+		}
+	}
+	id := listed(t, server)[0].ID
+	if got := runWith(t.Context(), nil, "jobs fetch "+id+server); got.code != exitFailed || !strings.Contains(got.stderr, "was canceled") {
+		t.Errorf("%+v", got)
 	}
 }
