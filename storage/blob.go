@@ -62,7 +62,9 @@ func (s *Store) NewBlob(lasting bool) (*Blob, error) {
 	b := &Blob{BlobRef: BlobRef{Name: s.prefix + "-" + uuid.NewString()}, store: s, hash: xxh3.New(), lasting: lasting}
 	s.writing.Store(b.Name, true)
 	err := s.do("create blob", func() (err error) {
-		b.file, err = s.blobs.create(b.Name)
+		if err = s.ballast.restore(); err == nil {
+			b.file, err = s.blobs.create(b.Name)
+		}
 		return err
 	})
 	if err != nil {

@@ -31,11 +31,13 @@ type database struct {
 	writer, reader *sql.DB
 	driver         riverdriver.Driver[*sql.Tx]
 	dialect        goose.Dialect
-	begin          string // a statement for the start of each transaction, if any
+	begin          string   // a statement for the start of each transaction, if any
+	ballast        *ballast // nil if the database is not on our disk
 	// alone runs f while no other process does the same.
 	alone func(ctx context.Context, f func() error) error
 	// wake tells idle workers that a queue has a new entry.
 	wake  func(ctx context.Context, queue Queue)
+	poll  time.Duration // between looks at the queue, in case a wake is lost
 	close func()
 }
 
@@ -103,21 +105,29 @@ func (s *Store) write(ctx context.Context, operation string, body func(tx) error
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	return s.do(operation, func() error {
-		t, err := s.writer.BeginTx(ctx, nil)
-		if err != nil {
-			return err
+		err := s.transact(ctx, body)
+		if sqliteFull(err) && s.ballast.drop() {
+			err = s.transact(ctx, body)
 		}
-		defer t.Rollback()
-		if s.begin != "" {
-			if _, err := t.ExecContext(ctx, s.begin); err != nil {
-				return err
-			}
-		}
-		if err := body(tx{t, ctx}); err != nil {
-			return err
-		}
-		return t.Commit()
+		return err
 	})
+}
+
+func (d database) transact(ctx context.Context, body func(tx) error) error {
+	t, err := d.writer.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer t.Rollback()
+	if d.begin != "" {
+		if _, err := t.ExecContext(ctx, d.begin); err != nil {
+			return err
+		}
+	}
+	if err := body(tx{t, ctx}); err != nil {
+		return err
+	}
+	return t.Commit()
 }
 
 type scanner interface{ Scan(dst ...any) error }

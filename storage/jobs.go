@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -107,7 +108,7 @@ func (s *Store) Insert(ctx context.Context, j NewJob) error {
 		}
 		return t.use(j.Blobs, j.Shared)
 	})
-	if err == nil {
+	if err == nil || errors.Is(err, ErrFailed) { // it may have been committed
 		s.wake(ctx, j.Queue)
 	}
 	return err

@@ -51,8 +51,11 @@ func openPostgres(ctx context.Context, address string) (database, error) {
 		// River's own announcement skips an entry that closely follows another. If this one is lost,
 		// the workers' next poll finds the entry.
 		wake: func(ctx context.Context, queue Queue) {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			defer cancel()
 			_, _ = db.ExecContext(ctx, `SELECT pg_notify(current_schema() || '.' || $1, $2)`, insertTopic, queue.announcement())
 		},
+		poll: time.Second,
 		close: func() {
 			db.Close()
 			listeners.Close()

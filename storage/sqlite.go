@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
@@ -65,6 +66,7 @@ func openSQLite(dir string) (database, error) {
 		reader:  reader,
 		driver:  driver,
 		dialect: goose.DialectSQLite3,
+		ballast: &ballast{path: filepath.Join(dir, "ballast")},
 		alone:   func(_ context.Context, f func() error) error { return f() },
 		wake: func(_ context.Context, queue Queue) {
 			select {
@@ -72,6 +74,7 @@ func openSQLite(dir string) (database, error) {
 			default: // no one is listening
 			}
 		},
+		poll: 10 * time.Second,
 		close: func() {
 			reader.Close()
 			writer.Close()

@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/riverqueue/river"
 )
@@ -46,8 +45,7 @@ type Store struct {
 	blobs   bucket
 	prefix  string // of the names of this installation's blobs
 	queue   *river.Client[*sql.Tx]
-	poll    time.Duration // between looks at the queue, in case an announcement is lost
-	writing sync.Map      // the names of new blobs that are still open
+	writing sync.Map // the names of new blobs that are still open
 	config  Config
 }
 
@@ -56,7 +54,7 @@ func Open(ctx context.Context, c Config) (_ *Store, err error) {
 	if c.Around == nil {
 		c.Around = func(_ string, run func() error) error { return run() }
 	}
-	s := &Store{config: c, poll: time.Second}
+	s := &Store{config: c}
 	switch {
 	case c.Database == "":
 		s.database, err = openSQLite(c.Dir)

@@ -290,14 +290,21 @@ func TestNewerDataIsRefusedUntouched(t *testing.T) {
 	})
 }
 
-func TestAFullDatabaseIsReportedAndRecovers(t *testing.T) {
-	s := open(t, storagetest.Embedded(t))
-	large := newJob()
+func TestAFullDatabaseDropsItsBallastAndRecovers(t *testing.T) {
+	c := storagetest.Embedded(t)
+	s := open(t, c)
+	large := newJob(save(t, s, []byte("content")))
 	large.Request = bytes.Repeat([]byte("1"), 1<<20)
 	must(t, s.LimitPages(1))
 	wantErr(t, "insert", s.Insert(t.Context(), large), storage.ErrFull)
+	_, err := os.Stat(filepath.Join(c.Dir, "ballast"))
+	wantErr(t, "the ballast", err, os.ErrNotExist)
+
 	must(t, s.LimitPages(1<<30))
 	insert(t, s, large)
+	save(t, s, []byte("more"))
+	_, err = os.Stat(filepath.Join(c.Dir, "ballast"))
+	must(t, err)
 }
 
 // BenchmarkList pages among 100,000 jobs, of which a hundred failed.
