@@ -18,7 +18,6 @@ import (
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/relative"
 	"github.com/unmix-dev/unmix/separation/method"
 )
 
@@ -31,52 +30,35 @@ var Method = method.Method{
 	PostNonlinear: startPostNonlinear,
 }
 
-const refreshEvery = 5 // epochs between changes to the densities' grids and smoothness
-
 type solver struct {
-	objective *objective
-	descent   relative.Descent
-	noise     *noiseTest
-	stage     method.Stage
-	at        point
-	epochs    int
+	*descent
+	noise *noiseTest
 }
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
-	data, n := p.Data.Subsample(kernel.MaxCount), p.Data.Components
-	w := fastica.Rough(p.SMI.Sample, linalg.RandomOrthogonal(n, p.Random), 30)
-	w = escape(p.SMI, w)
-	s := &solver{objective: newObjective(data), descent: relative.Descent{Floor: 0.02, Cap: 0.3}, noise: newNoiseTest(p)}
-	// Fitting n(n − 1) numbers to noise alone would gain ten times this.
-	s.stage = method.Stage{Patience: p.Params.Int("patience"), Fall: 0.05 * float64(n*(n-1)) / float64(data.Samples)}
-	s.at = s.objective.refresh(s.objective.first(w), 12)
-	return s
+	sample, patience := p.SMI.Sample, p.Params.Int("patience")
+	w := escape(p.SMI, fastica.Rough(sample, linalg.RandomOrthogonal(sample.Components, p.Random), 30))
+	if p.Data.Samples >= 4*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+		rough := newDescent(sample, w, patience)
+		for steps := 0; steps < 12 && !rough.settled(); steps++ {
+			rough.step()
+		}
+		w = rough.at.w
+	}
+	return solver{newDescent(p.Data.Subsample(kernel.MaxCount), w, patience), newNoiseTest(p)}
 }
 
-func (s *solver) Step() method.Epoch[*mat.Dense] {
-	if s.epochs > 0 && s.epochs%refreshEvery == 0 {
-		s.at = s.objective.refresh(s.at, 4)
-		s.descent.Forget()
-	}
-	s.epochs++
-	gradient, information := s.objective.gradient(s.at)
-	n := len(information)
-	h := make([]float64, n*n)
-	for i := range h {
-		h[i] = information[i/n]
-	}
-	s.descent.Step(s.at.w, gradient, h, func(w *mat.Dense, _ []float64) bool {
-		next := s.objective.move(s.at, w)
-		lower := next.smi < s.at.smi
-		if lower {
-			s.at = next
-		}
-		return lower
-	})
+func (s solver) Step() method.Epoch[*mat.Dense] {
+	information := s.step()
 	w, noise := s.noise.correct(s.at.w, information)
 	return method.Epoch[*mat.Dense]{Estimate: w, SMI: new(s.at.smi), Losses: map[string]float64{"noise": noise}}
 }
 
-func (s *solver) Stage() method.Stage { return s.stage }
+func (s solver) Stage() method.Stage {
+	if s.settled() {
+		return method.Stage{} // there is nothing to wait for
+	}
+	return s.plateau
+}
 
-func (s *solver) Advance(*mat.Dense, float64) bool { return false }
+func (s solver) Advance(*mat.Dense, float64) bool { return false }

@@ -12,8 +12,8 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 )
 
-// escape leaves the local minima of a fixed contrast, which hold sources that it takes for Gaussian.
-// It tries every turn of each pair of the most Gaussian components, and keeps the one of least entropy.
+// escape leaves local minima, in which mixtures of sources pass for Gaussian ones. It
+// tries every turn of each pair of the most Gaussian components, and keeps the one of least entropy.
 func escape(scorer *smi.Scorer, w *mat.Dense) *mat.Dense {
 	const candidates, samples, sweeps = 12, 4096, 4
 	order := make([]int, w.RawMatrix().Rows)
@@ -66,12 +66,18 @@ func (s *turnSearch) best(first, second []float64) float64 {
 	const turns = 12
 	s.data.Project(s.pair, linalg.Narrow(linalg.FromRows([][]float64{first, second})))
 	angle := func(k int) float64 { return float64(k) * math.Pi / 2 / turns }
+	aa, ab, bb := floats.Dot(first, first), floats.Dot(first, second), floats.Dot(second, second)
+	unit := func(a, b float64) []float32 { // weights for a component of unit variance
+		length := math.Sqrt(a*a*aa + 2*a*b*ab + b*b*bb)
+		return []float32{float32(a / length), float32(b / length)}
+	}
 	var entropies [turns]float64
 	s.data.Team.For(turns, func(k, thread int) {
 		sin, cos := math.Sincos(angle(k))
 		y, estimator := s.turned[thread], s.estimators[thread]
-		kernel.Mul(y, kernel.Shape([]float32{float32(cos), float32(sin), float32(-sin), float32(cos)}, 2), s.pair)
+		kernel.Mul(y, kernel.Shape(append(unit(cos, sin), unit(-sin, cos)...), 2), s.pair)
 		entropies[k] = estimator.Entropy(y.Row(0)) + estimator.Entropy(y.Row(1))
 	})
+	entropies[0] -= 10 / float64(s.data.Samples) // what chance alone could gain
 	return angle(floats.MinIdx(entropies[:]))
 }

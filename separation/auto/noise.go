@@ -8,6 +8,7 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/smi"
 	"github.com/unmix-dev/unmix/separation/method"
 )
 
@@ -20,6 +21,7 @@ type noiseTest struct {
 	share   []float64  // 1/Λ along each, as a fraction of the largest
 	largest float64    // the σ that would leave no signal along the weakest axis
 	samples float64
+	scorer  *smi.Scorer
 }
 
 // newNoiseTest gives nil if there are too few pairs of components to judge by.
@@ -31,7 +33,7 @@ func newNoiseTest(p method.Problem) *noiseTest {
 	if n < 4 || scale == 0 || !eigen.Factorize(mat.NewSymDense(n, linalg.Product(&forward, linalg.Transpose(&forward)).RawMatrix().Data), true) {
 		return nil
 	}
-	t := &noiseTest{basis: new(mat.Dense), share: eigen.Values(nil), samples: float64(p.Data.Samples)}
+	t := &noiseTest{basis: new(mat.Dense), share: eigen.Values(nil), samples: float64(p.Data.Samples), scorer: p.SMI}
 	eigen.VectorsTo(t.basis)
 	t.largest = scale / math.Sqrt(t.share[n-1])
 	floats.Scale(1/t.share[n-1], t.share)
@@ -67,7 +69,8 @@ func (t *noiseTest) correct(w *mat.Dense, κ []float64) (*mat.Dense, float64) {
 		return w, 0
 	}
 	filter := linalg.Transpose(t.stretch(linalg.Polar(t.stretch(a, level)), -level))
-	return linalg.Product(filter, linalg.Transpose(t.basis)), t.largest * math.Sqrt(level)
+	// Where an axis is mostly noise, the descent can merge two sources that the filter tells apart.
+	return escape(t.scorer, linalg.Product(filter, linalg.Transpose(t.basis))), t.largest * math.Sqrt(level)
 }
 
 // stretch is S·a for σ² = level·largest², or S⁻¹·a for −level.

@@ -64,7 +64,14 @@ func (d *Density) Regrid() {
 	const margin, narrowest = 0.11, 1e-3 // ties can make the quartiles meet
 	total := floats.Sum(d.counts[:])
 	g := kernel.Grid{Centre: d.quantile(total / 2)}
-	g.Scale = 1 / max(2*(d.quantile(0.75*total)-d.quantile(0.25*total))/1.349, narrowest)
+	spread := func(share float64) float64 { // of the Gaussian whose middle share is as wide
+		return (d.quantile((1+share)/2*total) - d.quantile((1-share)/2*total)) / (2 * math.Sqrt2 * math.Erfinv(share))
+	}
+	width := spread(0.5)
+	if peak := spread(0.1); peak < width { // as the pauses of speech make: it tells the most, so look closer
+		width = peak * peak / width
+	}
+	g.Scale = 1 / max(2*width, narrowest)
 	low, high := math.Asinh((d.quantile(0.25)-g.Centre)*g.Scale), math.Asinh((d.quantile(total-0.25)-g.Centre)*g.Scale)
 	g.Low, g.High = low-margin*(high-low), high+margin*(high-low)
 	d.Grid, d.started, d.logCosh = g, false, new([Nodes]float64)
