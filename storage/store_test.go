@@ -202,7 +202,7 @@ func TestDamageToABlobIsFound(t *testing.T) {
 		s := open(t, c)
 		ref := save(t, s, []byte("content"))
 		a := insert(t, s, newJob(ref))
-		for _, content := range [][]byte{[]byte("contemt"), []byte("cont"), {}, nil} {
+		for _, content := range [][]byte{[]byte("context"), []byte("cont"), {}, nil} {
 			storagetest.SetBlob(t, c, ref.Name, content)
 			_, err := s.OpenBlob(t.Context(), ref)
 			wantErr(t, string(content), err, storage.ErrDamaged)
@@ -318,6 +318,9 @@ func BenchmarkList(b *testing.B) {
 				INSERT INTO jobs (id, version, owner, status, queue, entry, created_at, finished_at, blobs, request)
 				SELECT CAST(i AS TEXT), 1, '', CASE WHEN i % 1000 = 0 THEN 'failed' ELSE 'succeeded' END, 'q', i, i, i, '[]', $1 FROM n`,
 				strings.Repeat("1", 1000))
+			if !s.Exclusive() {
+				storagetest.Exec(b, c, "ANALYZE jobs") // as autovacuum would have by now
+			}
 			for name, page := range map[string]storage.Page{"newest": {}, "deep": {Before: "100100"}, "rare": {Status: storage.Failed}, "common": {Status: storage.Succeeded}} {
 				page.Limit = 50
 				b.Run(name, func(b *testing.B) {
