@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/unmix-dev/unmix/internal/format/packed"
@@ -46,7 +47,8 @@ func (f *File) WithLayout(layout string, limits Limits) (*File, error) {
 // describeTable fills in all of the Description that depends on the layout.
 func (f *File) describeTable(layout string, limits Limits) error {
 	d, s := &f.Description, f.Description.Storage
-	d.Transposed = layout == ChannelsBySamples || layout == "" && !s.Header && s.Matrix.Columns > s.Matrix.Rows
+	names, text := f.splitCells()
+	d.Transposed = layout == ChannelsBySamples || layout == "" && s.Matrix.Columns > s.Matrix.Rows && onlyCounts(names)
 	channels := s.Matrix.Columns
 	if d.Transposed {
 		channels = s.Matrix.Rows
@@ -55,7 +57,6 @@ func (f *File) describeTable(layout string, limits Limits) error {
 		return err
 	}
 	d.Channels, d.SampleRate, d.Text, d.Warnings = make([]signal.Channel, channels), s.StatedRate, nil, nil
-	names, text := f.splitCells()
 	if d.Transposed {
 		if names = nil; len(text) > 0 {
 			names = text[0]
@@ -80,6 +81,16 @@ func (f *File) describeTable(layout string, limits Limits) error {
 		}
 	}
 	return nil
+}
+
+// onlyCounts reports whether a header is absent, or as good as: 0, 1, 2 and so on.
+func onlyCounts(names []string) bool {
+	for i, name := range names {
+		if name != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return true
 }
 
 func (f *File) describeText(text [][]string) {

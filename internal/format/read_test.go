@@ -239,6 +239,8 @@ func TestLayout(t *testing.T) {
 	}
 	wantRows(t, read(t, []byte("a,b,c\n1,2,4\n")), "[[1 2 4]]")
 
+	wantRows(t, read(t, []byte(",0,1,2\n0,1,2,4\n1,4,5,7\n")), "[[1 4] [2 5] [4 7]]") // from pandas
+
 	_, err = f.WithLayout("sideways", Limits{})
 	wantRefusal(t, err, notice.Unusable, SamplesByChannels)
 	_, err = Read(ChannelsBySamples, Limits{}, Input{Data: samples(t)["wav"]})

@@ -62,9 +62,8 @@ func wavChunks(data []byte, order binary.ByteOrder) (fmtChunk []byte, start, siz
 			if claimed == math.MaxUint32 {
 				claimed = longSize
 			}
-			// A riff size that reaches past an empty data chunk shows that chunks follow, not samples.
-			complete := int64(order.Uint32(data[4:])) == int64(len(data)-8)
-			if claimed == 0 && !(complete && hasPrefix(rest, "LIST")) || claimed > uint64(len(rest)) && marksUnknown(claimed) {
+			// A size of 0 is a header that was never completed, unless tags follow rather than samples.
+			if claimed == 0 && !hasPrefix(rest, "LIST") || claimed > uint64(len(rest)) && marksUnknown(claimed) {
 				claimed = uint64(len(rest))
 			}
 			if claimed > uint64(len(rest)) {

@@ -174,6 +174,9 @@ func (b *block) wrappedNumber(at int, mark byte) (value float64, end int) {
 func (b *block) readCell(row []float64, column, start, at int) int {
 	cell, end := b.cell(b.text, at)
 	if column >= len(row) {
+		if bytes.HasPrefix(cell, []byte("#")) { // a remark behind the row
+			return len(bytes.TrimRight(b.text[:nextLine(b.text, end)], "\r\n"))
+		}
 		if len(cell) > 0 {
 			b.refuseRow(start, -1, fmt.Sprintf("has more cells than the %d of other rows; give every row the same columns, and put text with separators in quotes", b.usual))
 		}

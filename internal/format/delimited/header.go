@@ -33,7 +33,9 @@ func (l *layout) readNames(preamble []byte, above, rows []line) error {
 		if cells == nil && header != nil && !areUnits(header) {
 			break
 		}
-		if cells != nil && (header == nil || areUnits(header) || !candidate.comment && distinct(cells) > distinct(header)) {
+		// Of several header lines, the names are the one that tells most columns apart.
+		better := !candidate.comment && len(cells) == len(header) && distinct(cells) > distinct(header)
+		if cells != nil && (header == nil || areUnits(header) || better) {
 			header = cells
 		}
 	}

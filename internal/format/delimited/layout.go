@@ -180,8 +180,8 @@ func (l layout) isRow(candidate line) bool {
 	}
 	// A title such as "Rate,250" fits a table with labels in front, but fills little of it.
 	_, first := l.read(candidate.cells[0])
-	labelled := first == word && !startsWithDigit(candidate.cells[0])
-	return filled(candidate.cells) >= l.filled || len(candidate.cells) >= l.usual && !(labelled && numbers == 1)
+	setting := first == word && !startsWithDigit(candidate.cells[0]) && numbers == 1
+	return filled(candidate.cells) >= l.filled || len(candidate.cells) >= l.usual && !setting
 }
 
 // isFaultyRow reports whether the last of the lines above the rows is one too, although it has only

@@ -6,6 +6,7 @@ package delimited
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"regexp"
 	"slices"
@@ -180,6 +181,12 @@ func sortColumns(l layout, values []float64, blocks []block) (*Table, error) {
 				cells[w.column] = make([]string, len(values)/width)
 			}
 			cells[w.column][b.firstRow+w.row] = w.text
+		}
+	}
+	// A wide frame from pandas has its channels as rows, and their labels in the index.
+	if rows := len(values) / width; rows < width && cells[0] == nil && len(l.names) > 1 && l.names[0] == "" && l.names[1] == "0" {
+		for row := range slices.Chunk(values, width) {
+			cells[0] = append(cells[0], fmt.Sprint(row[0]))
 		}
 	}
 	table := &Table{}
