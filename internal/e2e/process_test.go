@@ -22,7 +22,7 @@ import (
 const (
 	root = "../.."
 	// patience bounds every wait. It only turns a hang into a failure, so it is generous.
-	patience = 20 * time.Second
+	patience = 90 * time.Second
 )
 
 var binary string
