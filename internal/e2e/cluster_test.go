@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -57,9 +58,9 @@ func (c *cluster) api() *server {
 	return unmix(c.t, append([]string{"serve", "--workers", "0"}, c.flags...)...)
 }
 
-func (c *cluster) worker() *server {
+func (c *cluster) worker(flags ...string) *server {
 	c.t.Helper()
-	return unmix(c.t, append([]string{"worker", "--workers", "1"}, c.flags...)...)
+	return unmix(c.t, slices.Concat([]string{"worker", "--workers", "1"}, c.flags, flags)...)
 }
 
 func (s *server) awaitIdle() {
@@ -135,20 +136,38 @@ func TestLostWorkersJobsAreTakenOver(t *testing.T) {
 	c := newCluster(t)
 	api := c.api()
 
-	// The two losses share one test, since each has to wait for the silence to be noticed.
+	// The three losses share one test, since each has to wait for the silence to be noticed.
+	lose := func(worker *server, signal syscall.Signal, path string) time.Time {
+		worker.signal(signal)
+		if job := api.job(path); job.Status != client.Running {
+			t.Fatalf("the job was already %s when its worker was lost", job.Status)
+		}
+		return time.Now()
+	}
 	frozen := c.worker()
 	frozenJob, frozenQuery := api.catch()
-	frozen.signal(syscall.SIGSTOP)
+	lose(frozen, syscall.SIGSTOP, frozenJob)
 	killed := c.worker()
 	killedJob, killedQuery := api.catch()
-	killed.stop()
-	lost := time.Now()
-	if ended(api.job(frozenJob)) || ended(api.job(killedJob)) {
-		t.Fatal("a job ended before its worker was lost")
-	}
+	lost := lose(killed, syscall.SIGKILL, killedJob)
+	napping := c.worker()
+	endlessJob := api.submit(endless)
+	api.underWay(endlessJob)
+	napped := lose(napping, syscall.SIGSTOP, endlessJob)
+	c.worker("--workers", "3")
 
-	c.worker()
-	c.worker()
+	// A worker that wakes while another runs its job gives way.
+	await(t, "the takeover", func() bool {
+		job := api.job(endlessJob)
+		return job.Status == client.Running && job.StartedAt.After(napped)
+	})
+	napping.signal(syscall.SIGCONT)
+	napping.awaitIdle()
+	if job := api.job(endlessJob); job.Status != client.Running {
+		t.Errorf("the woken worker left the job %s", job.Status)
+	}
+	api.call(http.MethodPost, endlessJob+"/cancel", nil)
+
 	if delay := api.succeeded(killedJob).StartedAt.Sub(lost); delay < 0 || delay > 30*time.Second {
 		t.Errorf("the killed worker's job started again after %v", delay)
 	}
@@ -156,6 +175,7 @@ func TestLostWorkersJobsAreTakenOver(t *testing.T) {
 		t.Error("the killed worker's job differs from an undisturbed one")
 	}
 
+	// One that wakes after its job has ended changes nothing.
 	want, before := api.findings(api.submit(frozenQuery)), api.succeeded(frozenJob)
 	frozen.signal(syscall.SIGCONT)
 	frozen.awaitIdle()
@@ -174,8 +194,9 @@ func TestJobsSurviveRestartsOfStorage(t *testing.T) {
 
 	for _, storage := range []*process{c.postgres, c.s3} {
 		running, query := api.catch()
-		// Its worker will have to fetch the upload, and start, around the outage.
+		// The first job's heartbeat meets the database's outage, and this one's download meets S3's.
 		queued := api.submit(query)
+		faults := worker.metric("unmix_storage_errors_total")
 		storage.stop()
 
 		await(t, "/readyz to fail", func() bool { return !answers(api.url("/readyz")) })
@@ -185,6 +206,7 @@ func TestJobsSurviveRestartsOfStorage(t *testing.T) {
 		}
 		api.get("/healthz")
 		worker.get("/healthz")
+		await(t, "the worker to meet the outage", func() bool { return worker.metric("unmix_storage_errors_total") > faults })
 
 		storage.start()
 		await(t, "/readyz to recover", func() bool { return answers(api.url("/readyz")) })

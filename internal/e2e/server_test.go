@@ -163,7 +163,7 @@ func (s *server) catch() (path, query string) {
 	for epochs := 500; ; epochs *= 2 {
 		query = lasting(epochs)
 		path = s.submit(query)
-		if job := s.underWay(path); !ended(job) && job.Progress.Epoch < epochs/3 {
+		if job := s.underWay(path); !ended(job) && job.Progress.Epoch < epochs/4 {
 			return path, query
 		}
 		s.call(http.MethodDelete, path, nil)
