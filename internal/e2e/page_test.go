@@ -22,6 +22,7 @@ func TestPage(t *testing.T) {
 	t.Run("plays voices", playsVoices)
 	t.Run("follows, cancels and deletes a job", followsAJob)
 	t.Run("explains untidy and unusable files", explainsFiles)
+	t.Run("shows a job wait and fail", showsAFailure)
 	t.Run("asks for the API key", asksForTheKey)
 }
 
@@ -195,6 +196,23 @@ func explainsFiles(t *testing.T) {
 	b.review("warnings")
 }
 
+func showsAFailure(t *testing.T) {
+	s := single(t, "--workers", "1")
+	b := openTab(t, s)
+	s.underWay(s.submit(endless))
+	path := s.submit(endless)
+	b.do(chromedp.Navigate(s.url("/?#" + path)))
+	b.see("#training", "Waiting for a worker")
+	b.review("queued")
+
+	s.stop()
+	s.command = append(s.command, "--max-job-time", "1ns")
+	s.start()
+	b.see(".job [role=alert]", "--max-job-time")
+	b.see(".jobs [aria-current]", "failed")
+	b.review("failed")
+}
+
 func asksForTheKey(t *testing.T) {
 	b := openTab(t, single(t, "--api-keys", apiKey))
 	b.see("dialog", "needs an API key")
@@ -204,7 +222,7 @@ func asksForTheKey(t *testing.T) {
 	b.press("#key", apiKey+kb.Enter)
 	b.see(".jobs", "None yet")
 
-	b.drop(writeFile(t, "mixture.csv", mixture))
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("[type=file]"), []string{writeFile(t, "mixture.csv", mixture)}))
 	b.separate()
 	b.do(chromedp.Reload())
 	if sources := b.download("#save-sources", "mixture-sources.csv"); strings.Count(sources, "\n") != bytes.Count(mixture, []byte("\n")) {

@@ -23,6 +23,7 @@ export function jobView(id, signal) {
     history.update(job);
     if (job.status === shownStatus) return;
     shownStatus = job.status;
+    const hadFocus = header.contains(document.activeElement);
     document.title = `${jobTitle(job)} · unmix`;
     fill(
       header,
@@ -32,7 +33,13 @@ export function jobView(id, signal) {
       warningNotices(job.warnings),
     );
     refreshJobList();
-    if (job.status === "succeeded") attempt(found, async () => fill(found, await results(job, signal)));
+    if (hadFocus) header.querySelector("button").focus();
+    if (job.status === "succeeded") attempt(found, () => showResults(job));
+  }
+
+  async function showResults(job) {
+    fill(found, h("progress", { "aria-label": "Loading the results" }));
+    fill(found, await results(job, signal));
   }
 
   function actions(job) {
@@ -66,6 +73,7 @@ async function follow(id, signal, show, outlet) {
   while (!signal.aborted) {
     try {
       for await (const job of events(id, signal)) {
+        if (outlet.firstChild) refreshJobList();
         fill(outlet);
         show(job);
         if (!isActive(job)) return;

@@ -44,7 +44,7 @@ function describe({ status, progress, result }) {
   if (status === "queued") return "Waiting for a worker.";
   if (status !== "running") return `Ended after ${count(progress.epoch, "epoch")}, with no model.`;
   if (progress.epoch === 0) return "Preparing the data.";
-  return `Epoch ${progress.epoch} of at most ${progress.max_epochs}.`;
+  return `${count(progress.epoch, "epoch")} so far, of at most ${count(progress.max_epochs, "epoch")}.`;
 }
 
 function curve(epochs, name, best) {
