@@ -56,8 +56,10 @@ func openTab(t *testing.T, s *server) *tab {
 		faults <- found
 	}()
 	go func() {
-		for range dialogs {
-			_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+		for _, err := range dialogs {
+			if err == nil { // a dialog that stays open fails the test's next step
+				_, _ = chromedp.Call(ctx, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{Accept: true})
+			}
 		}
 	}()
 	t.Cleanup(func() {
