@@ -103,3 +103,17 @@ func (m Mixture) Whitened(use func(method.Problem)) {
 		use(method.Problem{Data: data, Whitening: whitening, SMI: smi.NewScorer(data), Random: rand.New(rand.NewPCG(0, 3))})
 	})
 }
+
+// RelativeSlopes gives the derivatives of loss((I + E)·w) by each element of E, by central differences.
+func RelativeSlopes(w *mat.Dense, h float64, loss func(*mat.Dense) float64) (slopes []float64) {
+	n, _ := w.Dims()
+	at := func(i, j int, e float64) float64 {
+		moved := mat.DenseCopyOf(w)
+		floats.AddScaled(moved.RawRowView(i), e, w.RawRowView(j))
+		return loss(moved)
+	}
+	for k := range n * n {
+		slopes = append(slopes, (at(k/n, k%n, h)-at(k/n, k%n, -h))/(2*h))
+	}
+	return slopes
+}
