@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 func TestEachContrastEndsAtAFixedPointOfAllTheData(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/jacobi"
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 func TestCumulantsMatchTheirDefinition(t *testing.T) {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 func TestDerivativesMatchFiniteDifferences(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 func TestLaggedCovariancesMatchTheirDefinition(t *testing.T) {

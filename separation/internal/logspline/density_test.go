@@ -9,7 +9,7 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 func learn(density mixtures.Density) (d Density, y []float32, entropy float64) {

@@ -10,9 +10,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/internal/smi"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 )
 
 const samples = 16384

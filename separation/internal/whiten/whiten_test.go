@@ -10,10 +10,10 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
-	"github.com/unmix-dev/unmix/separation/internal/mixtures"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mixtures"
 	"github.com/unmix-dev/unmix/separation/parallel"
 )
 

@@ -1,4 +1,4 @@
-// Package mixtures generates mixtures of known sources and scores their separation, for tests.
+// Package mixtures generates mixtures of known sources and scores their separation, for tests and benchmarks.
 package mixtures
 
 import (
@@ -60,9 +60,13 @@ func Of(seed uint64, n, samples int, source func(i, sample int) float64) Mixture
 	for _, row := range linalg.Rows(stretched) {
 		floats.Scale(math.Exp(2*random.Float64()), row)
 	}
-	m.Mixing = linalg.Product(linalg.RandomOrthogonal(n, random), stretched)
-	m.X = signal.Dense[float64]{Channels: n, Data: linalg.Product(m.Sources, linalg.Transpose(m.Mixing)).RawMatrix().Data}
-	return m
+	return m.Through(linalg.Product(linalg.RandomOrthogonal(n, random), stretched))
+}
+
+// Through mixes the same sources by another matrix.
+func (m Mixture) Through(mixing *mat.Dense) Mixture {
+	x := linalg.Product(m.Sources, linalg.Transpose(mixing)).RawMatrix()
+	return Mixture{signal.Dense[float64]{Channels: x.Cols, Data: x.Data}, m.Sources, mixing}
 }
 
 // Recording is X with nothing known about it.
