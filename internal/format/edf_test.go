@@ -125,6 +125,7 @@ func FuzzEDF(f *testing.F) {
 	// The header is long and mostly blank, so the fuzzer patches a good file.
 	f.Add(uint16(236), []byte("-1"), uint16(1836), []byte("-7.5\x151\x14"))
 	f.Add(uint16(880), []byte("1e-9"), uint16(1552), []byte("0"))
+	f.Add(uint16(176), []byte(" "), uint16(168), []byte("unknown"))
 	f.Add(uint16(244), []byte(".001"), uint16(0), []byte("\xffBIOSEMI"))
 	f.Fuzz(func(t *testing.T, at uint16, patch []byte, secondAt uint16, second []byte) {
 		file := sleepEDF("EDF+D", 3, "+9")

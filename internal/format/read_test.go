@@ -153,8 +153,10 @@ func TestTellsTheFormatFromTheBytes(t *testing.T) {
 	for _, table := range []string{"[s],[V]\n1,2\n3,4\n", "{run 1}\n1,2\n3,4\n", "[Data]\n1,2\n3,4\n"} {
 		wantRows(t, read(t, []byte(table)), "[[1 2] [3 4]]")
 	}
-	if f := read(t, []byte(strings.Repeat("0       1.5\n", 40))); f.Description.Format != "csv" {
-		t.Error("a table that starts as EDF does was taken for it")
+	for _, row := range []string{"0       1.5\n", "0" + strings.Repeat("       -1.5e+00", 30) + "\n"} {
+		if f := read(t, []byte(strings.Repeat(row, 40))); f.Description.Format != "csv" {
+			t.Errorf("rows such as %q were taken for EDF", row)
+		}
 	}
 }
 

@@ -90,15 +90,15 @@ func (h *Header) trackFields() []field {
 	return fields
 }
 
-var startStamp = regexp.MustCompile(`^[ \d]{2}\D[ \d]{2}\D[ \dy]{2}[ \d]{2}\D[ \d]{2}\D[ \d]{2}`)
+var tableStart = regexp.MustCompile(`^0( +[-+]?\d[\d.,]*([eE][-+]?\d+)?){6}`)
 
 // Is reports whether data starts as EDF or BDF. A table can start with a zero and spaces too, but
-// it has a line end, or at least no date and time, in the first bytes.
+// goes on with a line end or with more numbers.
 func Is(data []byte) bool {
-	const stampStart, stampEnd = 168, 184
-	head := bytes.ReplaceAll(data[:min(len(data), stampEnd)], []byte{0}, []byte{' '})
+	const fieldsOfText = 168 // bytes: the version, the patient and the recording
+	head := bytes.ReplaceAll(data[:min(len(data), fieldsOfText)], []byte{0}, []byte{' '})
 	return bytes.HasPrefix(head, []byte(bdfMagic)) ||
-		bytes.HasPrefix(head, []byte(edfMagic)) && !bytes.ContainsAny(head, "\r\n") && (len(head) < stampEnd || startStamp.Match(head[stampStart:]))
+		bytes.HasPrefix(head, []byte(edfMagic)) && !bytes.ContainsAny(head, "\r\n") && !tableStart.Match(head)
 }
 
 func parseHeader(data []byte) (Header, error) {
@@ -164,7 +164,7 @@ func (h Header) Bytes() []byte {
 		var text string
 		switch value := f.value.(type) {
 		case *string:
-			text = *value
+			text = strings.NewReplacer("\r", " ", "\n", " ").Replace(*value)
 		case *int:
 			text = strconv.Itoa(*value)
 		case *float64:

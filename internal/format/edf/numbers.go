@@ -47,13 +47,16 @@ func spellable(v, direction float64) float64 {
 // prefers the longest record of up to a second that divides the signal, and else the shortest, which
 // needs least padding. Either way the header must be able to state the rate. It returns 0 rows if it cannot.
 func chooseRecord(samples int, rate float64) (rows int, seconds float64) {
-	const mostRows = 1 << 16
+	const mostRows = 1 << 18
 	tolerance := 1e-6
 	if rate == math.Round(rate) {
 		tolerance = 1e-12
 	}
 	states := func(rows int) bool {
 		exact := float64(rows) / rate
+		if math.Abs(math.Round(exact*1e7)/1e7/exact-1) > tolerance { // quickly, since no more decimals fit
+			return false
+		}
 		seconds = spellable(exact, 0)
 		return math.Abs(seconds/exact-1) <= tolerance && !strings.Contains(spell(seconds), "E")
 	}
@@ -62,7 +65,7 @@ func chooseRecord(samples int, rate float64) (rows int, seconds float64) {
 			return rows, seconds
 		}
 	}
-	for rows = 1; rows <= int(min(math.Ceil(rate), 16*mostRows))+1; rows++ {
+	for rows = 1; rows <= int(min(math.Ceil(rate), mostRows))+1; rows++ {
 		if states(rows) {
 			return rows, seconds
 		}
