@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/edsrzf/mmap-go"
@@ -41,10 +42,11 @@ type BlobRef struct {
 // A new one is written, sealed and then, if it is to last, saved. Every Blob must be closed.
 type Blob struct {
 	BlobRef
-	store  *Store
-	file   *os.File
-	mapped mmap.MMap
-	saved  bool
+	store   *Store
+	file    *os.File
+	mapped  mmap.MMap
+	saved   bool
+	sharers atomic.Int64 // holders beside the last, who does the closing
 
 	// While it is written:
 	hash     *xxh3.Hasher
@@ -126,6 +128,9 @@ func (b *Blob) Save(ctx context.Context) error {
 
 // Close frees the blob's memory, and removes it if it was never saved.
 func (b *Blob) Close() {
+	if b.sharers.Add(-1) >= 0 {
+		return
+	}
 	b.flushing.Lock()
 	defer b.flushing.Unlock()
 	if b.mapped != nil {
@@ -150,6 +155,9 @@ func (b *Blob) Discard(ctx context.Context) {
 
 // OpenBlob maps a job's blob, after checking that it is as it was written.
 func (s *Store) OpenBlob(ctx context.Context, ref BlobRef) (*Blob, error) {
+	if b := s.recent.find(ref.Name); b != nil {
+		return b, nil
+	}
 	b := &Blob{BlobRef: ref, store: s, saved: true}
 	err := s.do("open blob", func() error {
 		err := b.openAndCheck(ctx)
@@ -161,6 +169,9 @@ func (s *Store) OpenBlob(ctx context.Context, ref BlobRef) (*Blob, error) {
 	if err != nil {
 		b.Close()
 		return nil, err
+	}
+	if _, remote := s.blobs.(*s3); remote {
+		s.recent.add(b)
 	}
 	return b, nil
 }

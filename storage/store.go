@@ -46,6 +46,7 @@ type Store struct {
 	prefix  string // of the names of this installation's blobs
 	queue   *river.Client[*sql.Tx]
 	writing sync.Map // the names of new blobs that are still open
+	recent  recent
 	config  Config
 }
 
@@ -93,7 +94,10 @@ func Open(ctx context.Context, c Config) (_ *Store, err error) {
 func (s *Store) Exclusive() bool { return s.config.Database == "" }
 
 // Close releases the database.
-func (s *Store) Close() { s.close() }
+func (s *Store) Close() {
+	s.recent.drop(func(*Blob) bool { return true })
+	s.close()
+}
 
 // Ping checks that the database and the blobs can be reached.
 func (s *Store) Ping(ctx context.Context) error {

@@ -213,6 +213,29 @@ func TestDamageToABlobIsFound(t *testing.T) {
 	})
 }
 
+func TestADownloadIsSharedAndOutlivesItsJobWhileInUse(t *testing.T) {
+	c := storagetest.Cluster(t)
+	s := open(t, c)
+	ref := save(t, s, []byte("content"))
+	a := insert(t, s, newJob(ref))
+	first, err := s.OpenBlob(t.Context(), ref)
+	must(t, err)
+	first.Close()
+
+	storagetest.SetBlob(t, c, ref.Name, nil)
+	second, err := s.OpenBlob(t.Context(), ref)
+	must(t, err)
+	must(t, s.Delete(t.Context(), a.Job))
+	_, err = s.OpenBlob(t.Context(), ref)
+	wantErr(t, "after the delete", err, storage.ErrNotFound)
+	if string(second.Bytes()) != "content" {
+		t.Errorf("the blob in use holds %q", second.Bytes())
+	}
+	if second.Close(); second.Bytes() != nil {
+		t.Error("the last holder did not unmap the blob")
+	}
+}
+
 func TestSweepTakesOnlyItsOwnOldOrphans(t *testing.T) {
 	storagetest.Each(t, func(t *testing.T, c storage.Config) {
 		s := open(t, c)

@@ -38,6 +38,7 @@ func (t tx) release(refs []BlobRef) (unused []string, err error) {
 
 // discard removes a blob that no job uses, or leaves it to Sweep.
 func (s *Store) discard(ctx context.Context, name string) {
+	s.recent.drop(func(b *Blob) bool { return b.Name == name })
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), writeTimeout)
 	defer cancel()
 	if err := s.do("remove blob", func() error { return s.blobs.remove(ctx, name) }); err != nil {
