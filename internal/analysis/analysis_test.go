@@ -165,6 +165,8 @@ func TestMatch(t *testing.T) {
 		refusal string
 	}{
 		"names in another order":  {named, table(true, "c", "note", "a", "time", "b"), ""},
+		"names in capitals":       {named, "A,B,C\n" + table(false, "a", "b", "c"), ""},
+		"an empty column":         {named, "a,b,c\n1,,2\n3,,5\n4,,1\n", "no row has"},
 		"no header":               {named, table(false, "a", "b", "c"), ""},
 		"no header, with a clock": {named, table(false, "a", "b", "c", "time"), ""},
 		"a model without names":   {unnamed, table(true, "a", "b", "c"), ""},

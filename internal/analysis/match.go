@@ -65,7 +65,12 @@ func columnsFor(model *separation.Model, file *format.File, own screen.Selection
 	var missing []string
 	for _, name := range model.ChannelNames {
 		column := slices.Index(names, name)
-		if column < 0 {
+		if column < 0 { // FP1 for Fp1, unless the model has both
+			column = slices.IndexFunc(names, func(other string) bool {
+				return strings.EqualFold(other, name) && !slices.Contains(model.ChannelNames, other)
+			})
+		}
+		if column < 0 || slices.Contains(columns, column) {
 			missing = append(missing, strconv.Quote(name))
 		}
 		columns = append(columns, column)

@@ -60,10 +60,12 @@ func (s *Selection) warnOfSetAside() {
 	}
 }
 
+const whatGapsGive = "Such rows are empty in the sources and unchanged in a reconstruction."
+
 func (s *Selection) warnOfFaults(found faults) {
 	if len(found.gaps) > 0 {
-		s.warn("gaps", "Left %s with a missing value out of the fit (%s). Such rows are empty in the sources and unchanged in a reconstruction.",
-			count(len(found.gaps), "row"), listRows(found.gaps))
+		s.warn("gaps", "Left %s with a missing value out of the fit (%s). %s",
+			count(len(found.gaps), "row"), listRows(found.gaps), whatGapsGive)
 	}
 	if len(found.glitches) > 0 {
 		s.warn("glitches", "Left %s with a gross glitch out of the fit (%s). Such rows are still in the sources and in a reconstruction.",

@@ -90,7 +90,7 @@ func (s *Selection) use(rec *signal.Recording, column int, name string) {
 }
 
 // Using selects these columns in this order, whatever they hold, to apply a model to. It keeps what s
-// knows of the others, and refuses only infinity.
+// knows of the others, and refuses only infinity and data without one complete row.
 func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error) {
 	names := Names(rec)
 	using := Selection{SampleRate: s.SampleRate, Highpass: s.Highpass}
@@ -109,8 +109,13 @@ func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error
 	found := findFaults(rec.Signal, columns)
 	samples, _ := rec.Dims()
 	using.Samples = samples - len(found.rows())
-	if found.infinity != nil {
+	switch {
+	case found.infinity != nil:
 		using.Refusal = using.refusal(rec, found)
+	case len(found.gaps) == samples:
+		using.Refusal = "no row has a value in every channel of the model; fill in the empty column, or fit a model without it"
+	case len(found.gaps) > 0:
+		using.warn("gaps", "Found %s with a missing value (%s). %s", count(len(found.gaps), "row"), listRows(found.gaps), whatGapsGive)
 	}
 	return using, using.Usable()
 }

@@ -215,6 +215,17 @@ func TestUnusableDataCanStillBeDescribed(t *testing.T) {
 	}
 }
 
+func TestUsingRefusesInfinityOnlyInItsColumns(t *testing.T) {
+	rec := record(500, noise(1), noise(2).plus(atRows(math.Inf(1), 9)), noise(3))
+	s := mustSelect(t, rec, Options{})
+	if _, err := s.Using(rec, []int{2, 1}); err == nil || !strings.Contains(err.Error(), `row 9 of column "channel_1"`) {
+		t.Errorf("with the column: %v", err)
+	}
+	if using, err := s.Using(rec, []int{2, 0}); err != nil || !slices.Equal(using.Names, []string{"channel_2", "channel_0"}) {
+		t.Errorf("without it: %v, %v", using.Names, err)
+	}
+}
+
 func BenchmarkSelect(b *testing.B) {
 	x := signal.Dense[float32]{Channels: 64, Data: make([]float32, 64*300_000)}
 	source := noise(1)
