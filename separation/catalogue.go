@@ -3,7 +3,9 @@ package separation
 import (
 	"github.com/unmix-dev/unmix/separation/anica"
 	"github.com/unmix-dev/unmix/separation/auto"
+	"github.com/unmix-dev/unmix/separation/auxiva"
 	"github.com/unmix-dev/unmix/separation/fastica"
+	"github.com/unmix-dev/unmix/separation/ilrma"
 	"github.com/unmix-dev/unmix/separation/jade"
 	"github.com/unmix-dev/unmix/separation/method"
 	"github.com/unmix-dev/unmix/separation/picard"
@@ -17,5 +19,7 @@ var catalogue = []method.Method{
 	picard.Method,
 	jade.Method,
 	sobi.Method,
+	auxiva.Method,
+	ilrma.Method,
 	anica.Method,
 }

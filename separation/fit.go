@@ -73,6 +73,8 @@ func (plan *Plan) Fit(ctx context.Context, rec *signal.Recording, run Run) (*Res
 	stopped := run.Cores.Run(ctx, func(team *parallel.Team) {
 		f.team = team
 		switch f.params.Text("mixing") {
+		case Convolutive:
+			err = f.convolutive()
 		case PostNonlinear:
 			err = f.postNonlinear()
 		default:

@@ -27,12 +27,16 @@ func (f *fit) instantaneous() error {
 	if err != nil {
 		return err
 	}
-	kind := linear{f, problem, problem.Whitening.Mean}
-	if f.selection.Highpass > 0 { // the model applies to the data as recorded, offset and all
-		kind.mean = meanOf(f.raw)
-	}
-	drive(f, f.method.Instantaneous(problem), kind)
+	drive(f, f.method.Instantaneous(problem), linear{f, problem, f.mean(problem.Whitening)})
 	return nil
+}
+
+// mean is the model's, which applies to the data as recorded, offset and all.
+func (f *fit) mean(fitted *whiten.Whitening) []float64 {
+	if f.selection.Highpass > 0 {
+		return meanOf(f.raw)
+	}
+	return fitted.Mean
 }
 
 // whiten makes a Problem of x, whose channels were rounded to these steps.

@@ -14,6 +14,7 @@ import (
 // The kinds of mixing, and so of model.
 const (
 	Instantaneous = "instantaneous"
+	Convolutive   = "convolutive"
 	PostNonlinear = "post-nonlinear"
 )
 
@@ -29,6 +30,15 @@ type Model struct {
 	// Maps has a table for each channel of a post-nonlinear model. The fields above then describe the
 	// channels as they come out of it.
 	Maps []Map `json:"maps,omitempty"`
+
+	// A convolutive model has these instead of Unmixing and Mixing. They apply to the short-time Fourier
+	// transform of x − mean, with a sine window.
+	Window    int         `json:"window,omitempty"`
+	Hop       int         `json:"hop,omitempty"`
+	Reference *int        `json:"reference,omitempty"` // the sources are as this channel hears them
+	Bins      Bins        `json:"bins,omitempty"`      // components × channels
+	Patterns  Bins        `json:"patterns,omitempty"`  // channels × components: how each source shows in each channel
+	Gains     [][]float64 `json:"gains,omitempty"`     // channels × components: the same as root mean squares
 }
 
 // A Map is a rising function: straight between the points (X[i], Y[i]), and beyond the outer ones.
@@ -39,6 +49,8 @@ func (m *Model) Validate() error {
 	channels, n := len(m.ChannelNames), m.Components()
 	whole := n > 0 && n <= channels && isMatrix([][]float64{m.Mean}, 1, channels)
 	switch m.Kind {
+	case Convolutive:
+		whole = whole && m.validConvolutive()
 	case PostNonlinear:
 		whole = whole && len(m.Maps) == channels && !slices.ContainsFunc(m.Maps, func(t Map) bool { return !t.Valid() })
 		fallthrough
@@ -61,15 +73,28 @@ func isMatrix(a [][]float64, rows, cols int) bool {
 }
 
 // Components is the number of sources.
-func (m *Model) Components() int { return len(m.Unmixing) }
+func (m *Model) Components() int {
+	if m.Kind == Convolutive && len(m.Bins) > 0 {
+		return len(m.Bins[0])
+	}
+	return len(m.Unmixing)
+}
 
 // Weights says how strongly each source shows in each channel, as channels × components.
-func (m *Model) Weights() [][]float64 { return m.Mixing }
+func (m *Model) Weights() [][]float64 {
+	if m.Kind == Convolutive {
+		return m.Gains
+	}
+	return m.Mixing
+}
 
 // Transform gives the sources of x, which holds the model's channels in the model's order. They are
 // computed as they are read. A row with a gap gives a row of NaN.
 func (m *Model) Transform(x signal.Signal) signal.Signal {
-	if m.Kind == PostNonlinear {
+	switch m.Kind {
+	case Convolutive:
+		return m.filterSources(x)
+	case PostNonlinear:
 		x = monotone.Apply(x, m.Maps)
 	}
 	return project(x, m.Mean, m.Unmixing)
@@ -82,7 +107,10 @@ func (m *Model) Reconstruct(x signal.Signal, exclude []int) signal.Signal {
 		return x
 	}
 	exclude = slices.Compact(slices.Sorted(slices.Values(exclude)))
-	if m.Kind == PostNonlinear {
+	switch m.Kind {
+	case Convolutive:
+		return m.filterOut(x, exclude)
+	case PostNonlinear:
 		return monotone.Undo(subtract(monotone.Apply(x, m.Maps), m.Mean, m.Unmixing, m.Mixing, exclude), m.Maps, x)
 	}
 	return subtract(x, m.Mean, m.Unmixing, m.Mixing, exclude)

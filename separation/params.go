@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/unmix-dev/unmix/separation/internal/stft"
 	"github.com/unmix-dev/unmix/separation/method"
 	"github.com/unmix-dev/unmix/separation/notice"
 )
@@ -50,6 +51,8 @@ func CommonParams() []Param {
 		{Name: "patience", Type: method.Integer, Min: new(0.0), Max: new(1e6), Help: "Epochs without a fall in SMI before training stops; 0 turns early stopping off"},
 		{Name: "preset", Type: method.String, Choices: []string{"paper"}, Help: "Follow the published recipe, not the tuned one"},
 		{Name: "mixing", Type: method.String, Choices: mixings(catalogue[0]), Help: "How the sources were mixed; by default, as the algorithm and the data suggest"},
+		{Name: "window", Type: method.Integer, Min: new(float64(stft.MinWindow)), Max: new(float64(stft.MaxWindow)), Help: "For convolutive mixing, the samples in a frame: a power of two"},
+		{Name: "reference", Type: method.Integer, Min: new(0.0), Max: new(1e6), Help: "For convolutive mixing, the channel that the sources sound as in; by default, the first that works"},
 		{Name: "channels", Type: method.List, Help: "The channels to fit, by name or by number from 0"},
 		{Name: "sample_rate", Type: method.Number, Min: new(1e-9), Max: new(1e12), Help: "In hertz, in place of what the file says"},
 		{Name: "highpass", Type: method.Number, Min: new(0.0), Max: new(1e12), Help: "Filter slower drift out of the fit, in hertz; 0 turns the filter off"},

@@ -10,8 +10,6 @@ package separation
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
@@ -72,31 +70,15 @@ func Prepare(rec *signal.Recording, p Params) (*Plan, error) {
 	if err := checkRank(rec, selection); err != nil {
 		return nil, err
 	}
-	if p["mixing"] == nil {
-		p["mixing"] = mixings(m)[0]
-	}
-	if mixing := p.Text("mixing"); !slices.Contains(mixings(m), mixing) {
-		able := namesOf(func(m method.Method) bool { return slices.Contains(mixings(m), mixing) })
-		return nil, notice.Unusable.Errorf("%s cannot undo %s mixing: choose one of %s", m.Name, mixing, strings.Join(able, ", "))
-	}
 	if selection.Highpass > 0 {
-		if p.Text("mixing") == PostNonlinear {
-			return nil, notice.Unusable.Errorf("a filter would hide how the sensors bend their signals: leave out highpass, or mixing=post-nonlinear")
-		}
 		p["highpass"] = selection.Highpass
 	}
-	return &Plan{p, selection, memory(m, p, selection) + selection.Memory(rec)}, nil
-}
-
-// mixings lists the kinds of mixing that m can undo, its default first.
-func mixings(m method.Method) (kinds []string) {
-	if m.Instantaneous != nil {
-		kinds = append(kinds, Instantaneous)
+	plan := &Plan{Params: p, Selection: selection}
+	if err := plan.settleMixing(m, rec); err != nil {
+		return nil, err
 	}
-	if m.PostNonlinear != nil {
-		kinds = append(kinds, PostNonlinear)
-	}
-	return kinds
+	plan.Memory = memory(m, p, selection) + selection.Memory(rec)
+	return plan, nil
 }
 
 func checkSize(m method.Method, p Params, s screen.Selection) error {
@@ -116,11 +98,8 @@ func checkSize(m method.Method, p Params, s screen.Selection) error {
 // checkRank refuses channels that all hold the same signal. Nearly always, a few rows of a few
 // channels show that they do not.
 func checkRank(rec *signal.Recording, s screen.Selection) (err error) {
-	ctx := context.Background()
 	check := func(x signal.Signal, steps []float64) {
-		_ = parallel.NewCores(0).Run(ctx, func(team *parallel.Team) { // ctx never ends
-			_, err = whiten.Fit(team, x, whiten.Steps(x, steps), 2)
-		})
+		aside(func(team *parallel.Team) { _, err = whiten.Fit(team, x, whiten.Steps(x, steps), 2) })
 	}
 	few := min(len(s.Used), 8)
 	if sample := whiten.Sample(signal.Columns(rec.Signal, s.Used[:few]), 128); len(sample.Data) > 0 {
@@ -129,7 +108,7 @@ func checkRank(rec *signal.Recording, s screen.Selection) (err error) {
 		}
 	}
 	s.Highpass = 0
-	screened, err := s.ForFit(ctx, rec)
+	screened, err := s.ForFit(context.Background(), rec)
 	if err == nil {
 		check(screened.Signal, s.Steps)
 	}

@@ -1,7 +1,6 @@
 package separation
 
 import (
-	"context"
 	"maps"
 	"math"
 	"slices"
@@ -126,7 +125,7 @@ func (b bent) model(e monotone.Estimate) (*Model, error) {
 	}
 	var mapped *whiten.Whitening
 	var err error
-	_ = parallel.NewCores(0).Run(context.Background(), func(team *parallel.Team) { // the context never ends
+	aside(func(team *parallel.Team) {
 		mapped, err = whiten.Fit(team, monotone.Apply(b.fit.screened.Signal, model.Maps), make([]float64, len(model.Maps)), len(model.Maps))
 	})
 	if err != nil {

@@ -27,6 +27,8 @@ var Method = method.Method{
 	Summary:       "The most accurate: descends on SMI and learns each source's density, with nothing to tune",
 	Defaults:      method.Params{"max_epochs": 200, "patience": 5},
 	Instantaneous: start,
+	Convolutive:   startConvolutive,
+	ChoosesWindow: true,
 	PostNonlinear: startPostNonlinear,
 }
 

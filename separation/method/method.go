@@ -7,10 +7,13 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/unmix-dev/unmix/separation/internal/demix"
 	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/internal/smi"
+	"github.com/unmix-dev/unmix/separation/internal/stft"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
+	"github.com/unmix-dev/unmix/separation/parallel"
 )
 
 // A Method is one way to separate.
@@ -30,9 +33,13 @@ type Method struct {
 	// Temporal marks a method that uses the order of the samples. It gets every row, with gaps mended,
 	// and can separate Gaussian sources.
 	Temporal bool
+	// ChoosesWindow marks a convolutive method that tries several windows, unless a job sets one.
+	ChoosesWindow bool
 
 	// Instantaneous starts a solver whose estimates are square matrices W, with sources W·z.
 	Instantaneous func(Problem) Solver[*mat.Dense]
+	// Convolutive starts a solver whose estimates hold a matrix for each frequency.
+	Convolutive func(ConvolutiveProblem) Solver[demix.Filters]
 	// PostNonlinear starts a solver that learns a map for each channel too. It needs Instantaneous.
 	PostNonlinear func(PostNonlinearProblem) Solver[monotone.Estimate]
 }
@@ -44,6 +51,16 @@ type Problem struct {
 	SMI       *smi.Scorer
 	Params    Params
 	Random    *rand.Rand
+}
+
+// A ConvolutiveProblem is whitened channels Z, which hear as many sources through filters.
+type ConvolutiveProblem struct {
+	Team       *parallel.Team
+	Z          stft.Source
+	Window     int       // the one that suits most rooms, at this sample rate and length
+	Microphone []float64 // the reference microphone, as a mixture of Z's channels
+	Params     Params
+	Random     *rand.Rand
 }
 
 // A PostNonlinearProblem is an encoder to train. Its Problem holds the encoder's z at the start, sample

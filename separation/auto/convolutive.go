@@ -1,0 +1,98 @@
+package auto
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/unmix-dev/unmix/separation/internal/demix"
+	"github.com/unmix-dev/unmix/separation/internal/kernel"
+	"github.com/unmix-dev/unmix/separation/internal/lanes"
+	"github.com/unmix-dev/unmix/separation/internal/stft"
+	"github.com/unmix-dev/unmix/separation/method"
+)
+
+const (
+	settled      = 5e-4  // the share of the sources' power that an epoch may still change when a stage ends
+	longestStage = 20    // epochs
+	leeway       = 1.002 // in clutter, which under noise slightly favours the shorter window
+)
+
+// roomSolver separates a room in stages, each of which ends when the sources stop changing.
+//
+//  1. Each bin is separated by itself, under a Laplacian model, and the bins are then put in order.
+//  2. A source's variance becomes its mean power over a few neighbouring bins.
+//  3. The window doubles, guided by the sources so far, and step 2 runs again. That repeats while it
+//     gives cleaner sources: a longer window holds more of the echoes, but leaves fewer frames to learn from.
+type roomSolver struct {
+	problem method.ConvolutiveProblem
+	longest int // window
+	state   *demix.State
+	aligned bool
+	epochs  int // in this stage
+
+	best    demix.Filters // of the windows that have ended
+	clutter float64       // that of best
+	guide   *stft.Source  // best's sources, until the next window has started
+}
+
+func startConvolutive(p method.ConvolutiveProblem) method.Solver[demix.Filters] {
+	longest := cmp.Or(p.Params.Int("window"), min(4*p.Window, demix.LongestWindow(p.Z.Channels, p.Z.Samples)))
+	return &roomSolver{problem: p, longest: longest, state: demix.New(p.Team, p.Z, min(p.Window, longest))}
+}
+
+func (s *roomSolver) Step() method.Epoch[demix.Filters] {
+	p := s.problem
+	switch s.epochs++; {
+	case !s.aligned:
+		s.state.EachFrame(func(weights, powers []float32) { lanes.InvertRoot(weights, powers, demix.Floor) })
+		s.state.Update(2)
+	case s.guide != nil:
+		s.state = demix.New(p.Team, p.Z, 2*s.best.Window)
+		s.state.Guide(*s.guide)
+		s.guide = nil
+		s.updateBands(6, 5)
+	default:
+		s.updateBands(5, 2)
+	}
+	epoch := method.Epoch[demix.Filters]{
+		Estimate: s.state.Filters,
+		Losses:   map[string]float64{"change": s.state.Change, "window": float64(s.state.Window)},
+	}
+	switch {
+	case s.state.Change > settled && s.epochs < longestStage:
+	case !s.aligned:
+		s.state.Align()
+		s.aligned, s.epochs = true, 0
+	default:
+		epoch.Converged, s.epochs = s.endWindow(), 0
+		epoch.Estimate = s.best
+	}
+	return epoch
+}
+
+// updateBands takes each variance from the bins within reach on either side.
+func (s *roomSolver) updateBands(reach, sweeps int) {
+	taps := kernel.Shape(slices.Repeat([]float32{1 / float32(2*reach+1)}, 2*reach+1), 2*reach+1)
+	s.state.EachFrame(func(weights, powers []float32) {
+		inner := weights[reach : len(weights)-reach]
+		kernel.Mul(kernel.Shape(inner, len(inner)), taps, kernel.Mat[float32]{Data: powers, Rows: taps.Cols, Cols: len(inner), Stride: 1})
+		for i := range reach {
+			weights[i], weights[len(weights)-1-i] = inner[0], inner[len(inner)-1]
+		}
+		lanes.Invert(weights, weights, demix.Floor)
+	})
+	s.state.Update(sweeps)
+}
+
+// endWindow keeps the current filters if they are the best so far, and reports whether the fit is over.
+func (s *roomSolver) endWindow() (over bool) {
+	p, filters := s.problem, s.state.Filters
+	s.state = nil // its memory is free for the next
+	sources := stft.Collect(p.Team, stft.Filter(p.Z, filters.Window, filters.Heard(p.Microphone)), filters.Window)
+	clutter := demix.Clutter(p.Team, sources, min(p.Window, s.longest))
+	if s.best.Window > 0 && clutter > s.clutter*leeway && p.Params["window"] == nil {
+		return true
+	}
+	s.best, s.clutter, s.guide = filters, clutter, &sources
+	return filters.Window >= s.longest
+}

@@ -1,0 +1,94 @@
+package lanes
+
+import "gonum.org/v1/gonum/mat"
+
+// A Matrix is a complex matrix in each lane.
+type Matrix struct {
+	Data []Complex // row after row
+	Cols int
+}
+
+// NewMatrix makes a Matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return Matrix{make([]Complex, rows*cols), cols} }
+
+// NewMatrices makes count of them, one after another in memory.
+func NewMatrices(count, rows, cols int) []Matrix {
+	all, list := NewMatrix(count*rows, cols), make([]Matrix, count)
+	for i := range list {
+		list[i] = all.Part(i*rows, rows)
+	}
+	return list
+}
+
+// Constant has scale·a in every lane.
+func Constant(a mat.Matrix, scale float64) Matrix {
+	m := NewMatrix(a.Dims())
+	for i := range m.Data {
+		m.Data[i].Re = Splat(float32(scale * a.At(i/m.Cols, i%m.Cols)))
+	}
+	return m
+}
+
+// Rows is the number of rows.
+func (m Matrix) Rows() int { return len(m.Data) / m.Cols }
+
+// Row is row i.
+func (m Matrix) Row(i int) []Complex { return m.Data[i*m.Cols:][:m.Cols] }
+
+// At is the element in row i and column j.
+func (m Matrix) At(i, j int) *Complex { return &m.Data[i*m.Cols+j] }
+
+// Part is a view of count rows from row i on.
+func (m Matrix) Part(i, count int) Matrix { return Matrix{m.Data[i*m.Cols:][:count*m.Cols], m.Cols} }
+
+// SetIdentity makes the square m the identity.
+func (m Matrix) SetIdentity() {
+	clear(m.Data)
+	for i := range m.Cols {
+		m.At(i, i).Re = ones
+	}
+}
+
+// Mul sets m = a·b. m must not overlap the others.
+func (m Matrix) Mul(a, b Matrix) {
+	for i := range m.Rows() {
+		Combine(m.Row(i), a.Row(i), b.Data)
+	}
+}
+
+// Scale multiplies x by a real factor.
+func Scale(x []Complex, factor *Real) {
+	by := [1]Complex{{Re: *factor}}
+	for t := range x {
+		MulConj(x[t:t+1], x[t:], by[:])
+	}
+}
+
+// Conjugate sets dst[t] = conj(x[t]).
+func Conjugate(dst, x []Complex) {
+	one := [1]Complex{{Re: ones}}
+	for t := range dst {
+		MulConj(dst[t:t+1], one[:], x[t:])
+	}
+}
+
+var minusOnes = Splat(-1)
+
+// InvertPositive replaces m, which is Hermitian and positive definite, by its inverse. Such a matrix
+// needs no pivoting, so every lane takes the same steps.
+func (m Matrix) InvertPositive() {
+	var pivot Real
+	var factor [1]Complex
+	for k := range m.Cols {
+		Invert(pivot[:], m.At(k, k).Re[:], 0)
+		*m.At(k, k) = Complex{Re: ones}
+		Scale(m.Row(k), &pivot)
+		for i := range m.Cols {
+			if i != k {
+				factor[0], *m.At(i, k) = *m.At(i, k), Complex{}
+				Scale(factor[:], &minusOnes)
+				AddScaled(m.Row(i), &factor[0], m.Row(k))
+			}
+		}
+	}
+}

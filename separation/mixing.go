@@ -1,0 +1,168 @@
+package separation
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/unmix-dev/unmix/separation/internal/demix"
+	"github.com/unmix-dev/unmix/separation/internal/stft"
+	"github.com/unmix-dev/unmix/separation/internal/whiten"
+	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/separation/parallel"
+	"github.com/unmix-dev/unmix/separation/screen"
+	"github.com/unmix-dev/unmix/separation/signal"
+)
+
+const (
+	// audioRate is the least at which delays are taken for a room. A heart's leads show them too.
+	audioRate = 8000
+	// maxMicrophones is where a convolutive fit's cost, which grows as their fourth power, becomes absurd.
+	maxMicrophones = 16
+)
+
+// mixings lists the kinds of mixing that m can undo, its default first.
+func mixings(m method.Method) (kinds []string) {
+	if m.Instantaneous != nil {
+		kinds = append(kinds, Instantaneous)
+	}
+	if m.Convolutive != nil {
+		kinds = append(kinds, Convolutive)
+	}
+	if m.PostNonlinear != nil {
+		kinds = append(kinds, PostNonlinear)
+	}
+	return kinds
+}
+
+// settleMixing sets the plan's kind of mixing, and checks and completes the parameters that go with it.
+func (plan *Plan) settleMixing(m method.Method, rec *signal.Recording) error {
+	p, s := plan.Params, plan.Selection
+	chosen := p["mixing"] != nil
+	if !chosen {
+		p["mixing"] = mixings(m)[0]
+		if m.Convolutive != nil && (p["window"] != nil || p["reference"] != nil) {
+			p["mixing"], chosen = Convolutive, true
+		}
+	}
+	mixing := p.Text("mixing")
+	switch {
+	case !slices.Contains(mixings(m), mixing):
+		able := namesOf(func(m method.Method) bool { return slices.Contains(mixings(m), mixing) })
+		return notice.Unusable.Errorf("%s cannot undo %s mixing: choose one of %s", m.Name, mixing, strings.Join(able, ", "))
+	case mixing != Convolutive && (p["window"] != nil || p["reference"] != nil):
+		return notice.Unusable.Errorf("window and reference belong to convolutive mixing: leave them out, or choose mixing=convolutive with auto, auxiva or ilrma")
+	case mixing == PostNonlinear && s.Highpass > 0:
+		return notice.Unusable.Errorf("a filter would hide how the sensors bend their signals: leave out highpass, or mixing=post-nonlinear")
+	case mixing != Convolutive && s.SampleRate < audioRate:
+		return nil
+	}
+
+	found := survey(rec, s)
+	switch {
+	case mixing == Convolutive:
+	case !found.Delayed:
+		plan.warnOfDeadMicrophones(found)
+		return nil
+	case !chosen && m.Convolutive != nil && checkRoom(p, s) == nil:
+		p["mixing"] = Convolutive
+		plan.warn("convolutive_mixing", "The channels hear the sources with delays or echoes, so each frequency is separated by itself. "+
+			"mixing=instantaneous would use one matrix.")
+	default:
+		cure := "Choose algorithm=auto with mixing=convolutive."
+		if err := checkRoom(p, s); err != nil {
+			cure = "That takes mixing=convolutive, but " + err.Error() + "."
+		}
+		plan.warn("delayed_audio", "The channels hear the sources with delays or echoes, which one matrix cannot undo, so the results will still be mixed. %s", cure)
+		return nil
+	}
+	plan.warnOfDeadMicrophones(found)
+	return plan.settleRoom(m, found)
+}
+
+func (plan *Plan) warn(code, format string, args ...any) {
+	plan.Selection.Warnings = append(plan.Selection.Warnings, notice.Warn(code, format, args...))
+}
+
+func (plan *Plan) warnOfDeadMicrophones(found demix.Survey) {
+	var names []string
+	for j, alone := range found.Alone {
+		if alone {
+			names = append(names, plan.Selection.Names[j])
+		}
+	}
+	if names != nil {
+		plan.warn("unrelated_channels", "No other channel hears what is in %s. If a microphone was dead, one of the results is only its noise, "+
+			"and the others may still be mixed: each source needs a working microphone.", strings.Join(names, ", "))
+	}
+}
+
+// checkRoom refuses a convolutive fit that the recording is too wide or too short for.
+func checkRoom(p Params, s screen.Selection) error {
+	window, channels := p.Int("window"), len(s.Used)
+	switch {
+	case channels > maxMicrophones:
+		return notice.Unusable.Errorf("a convolutive fit takes at most %d channels, and this job has %d: pick some with channels", maxMicrophones, channels)
+	case window != 0 && !stft.IsWindow(window):
+		return notice.Unusable.Errorf("window must be a power of two, such as 4096, not %d", window)
+	case demix.LongestWindow(channels, s.Samples) < stft.MinWindow:
+		return notice.Unusable.Errorf("%d samples are too few to separate each frequency of %d channels: send a longer recording", s.Samples, channels)
+	case demix.LongestWindow(channels, s.Samples) < window:
+		return notice.Unusable.Errorf("a window of %d leaves too few frames in %d samples: choose at most %d", window, s.Samples, demix.LongestWindow(channels, s.Samples))
+	}
+	return nil
+}
+
+// settleRoom fills in the window, unless the method chooses its own, and the reference microphone.
+func (plan *Plan) settleRoom(m method.Method, found demix.Survey) error {
+	p, s := plan.Params, plan.Selection
+	if err := checkRoom(p, s); err != nil {
+		return err
+	}
+	if p["window"] == nil && !m.ChoosesWindow {
+		p["window"] = float64(usualWindow(s))
+	}
+	if p["reference"] == nil {
+		p["reference"] = float64(s.Used[max(0, slices.Index(found.Alone, false))])
+	}
+	if !slices.Contains(s.Used, p.Int("reference")) {
+		return notice.Unusable.Errorf("reference is channel %d, which is not among those fitted: choose one of %v", p.Int("reference"), s.Used)
+	}
+	return nil
+}
+
+// usualWindow is the one nearest to a quarter of a second of audio, or shorter if a bin would have too
+// few frames to be separated by itself.
+func usualWindow(s screen.Selection) int {
+	window := 4096
+	if s.SampleRate >= audioRate {
+		window = 1 << int(math.Round(math.Log2(min(s.SampleRate, 192000)/4)))
+	}
+	return max(stft.MinWindow, min(window, demix.LongestWindow(len(s.Used), s.Samples)/2))
+}
+
+// survey looks for delays and dead microphones, in the first channels if there are very many.
+func survey(rec *signal.Recording, s screen.Selection) (found demix.Survey) {
+	x := signal.Columns(rec.Signal, s.Used[:min(len(s.Used), maxMicrophones)])
+	sample := whiten.Sample(x, 1024)
+	rows, n := sample.Dims()
+	centre, scale := make([]float64, n), slices.Repeat([]float64{1}, n)
+	for j := 0; j < n && rows > 0; j++ {
+		var deviation float64
+		if centre[j], deviation = stat.MeanStdDev(mat.Col(nil, j, mat.NewDense(rows, n, sample.Data)), nil); deviation > 0 {
+			scale[j] = 1 / deviation
+		}
+	}
+	aside(func(team *parallel.Team) { found = demix.NewSurvey(team, stft.FromSignal(x, centre, scale)) })
+	return found
+}
+
+// aside runs a short job on a team of its own, which nothing can stop.
+func aside(job func(*parallel.Team)) {
+	_ = parallel.NewCores(0).Run(context.Background(), job) // the context never ends
+}
