@@ -87,7 +87,8 @@ func (f AsFitted) Components(ctx context.Context) ([]Component, error) {
 	spectra := spectraOf(ctx, continuous, s.Selection.SampleRate)
 
 	var total float64 // what no component explains, and then what each does
-	if s.Model.Components() < len(s.Selection.Used) {
+	// Weights that follow maps are not in the channels' units, so theirs are shares of the explained part.
+	if s.Model.Components() < len(s.Selection.Used) && s.Model.Maps == nil {
 		rest := s.Model.Reconstruct(fitted.Continuous, s.others(nil))
 		for _, channel := range shapesOf(ctx, fitted.WithoutFaults(rest)) {
 			total += channel.variance

@@ -19,43 +19,41 @@ const layoutParam = "layout"
 func flagName(param string) string { return strings.ReplaceAll(param, "_", "-") }
 
 func (j jobFlags) addLayout(cmd *cobra.Command) {
-	j.add(cmd, separation.Param{
+	j.add(cmd, "", separation.Param{
 		Name: layoutParam, Type: "string", Help: "Which way round a table is; by default, its shape decides",
 		Choices: []string{format.SamplesByChannels, format.ChannelsBySamples},
-	}, "")
+	})
 }
 
 // addAll makes a flag of every parameter in the catalogue.
 func (j jobFlags) addAll(cmd *cobra.Command) {
 	j.addLayout(cmd)
+	common := map[string]bool{}
 	for _, param := range separation.CommonParams() {
-		j.add(cmd, param, "")
+		j.add(cmd, "", param)
+		common[param.Name] = true
 	}
-	var own []separation.Param
-	owners := map[string][]string{}
 	for _, algorithm := range separation.Algorithms() {
 		for _, param := range algorithm.Params {
-			own, owners[param.Name] = append(own, param), append(owners[param.Name], algorithm.Name)
+			if !common[param.Name] {
+				j.add(cmd, algorithm.Name+": ", param)
+			}
 		}
-	}
-	for _, param := range own {
-		if cmd.Flags().Lookup(flagName(param.Name)) != nil {
-			continue
-		}
-		if len(owners[param.Name]) > 1 {
-			param.Default = nil // each method has its own
-		}
-		j.add(cmd, param, strings.Join(owners[param.Name], ", ")+": ")
 	}
 }
 
-func (j jobFlags) add(cmd *cobra.Command, param separation.Param, prefix string) {
-	help := prefix + param.Help + "."
+// add makes a flag or, if another method has made it, adds a line to its help.
+func (j jobFlags) add(cmd *cobra.Command, owner string, param separation.Param) {
+	help := owner + param.Help + "."
 	if len(param.Choices) > 0 {
 		help += " One of " + strings.Join(param.Choices, ", ") + "."
 	}
 	if param.Default != nil {
 		help += fmt.Sprintf(" (default %v)", param.Default)
+	}
+	if flag := cmd.Flags().Lookup(flagName(param.Name)); flag != nil {
+		flag.Usage += "\n" + help
+		return
 	}
 	flag := cmd.Flags().VarPF(paramValue{j, param}, flagName(param.Name), "", help)
 	if param.Type == "boolean" {
