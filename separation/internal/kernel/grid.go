@@ -23,14 +23,15 @@ func (g Grid) ruler(intervals int) ruler {
 }
 
 // find gives y's place in intervals, x = (y − centre)·scale and √(1 + x²).
-func (r ruler) find(y float32) (place, x, root float64) {
-	x = float64((y - r.centre) * r.scale)
-	root = math.Sqrt(1 + x*x)
-	place = math.Copysign(math.Log(math.Abs(x)+root), x)*float64(r.density) + float64(r.origin)
-	if !(place > 0) { // or NaN
-		return 0, x, root
+func (r *ruler) find(y float32) (place, x, root float32) {
+	x = (y - r.centre) * r.scale
+	root = float32(math.Sqrt(float64(1 + x*x)))
+	if place = signed(log(abs(x)+root), x)*r.density + r.origin; place > r.last {
+		return r.last, x, root
+	} else if place > 0 {
+		return place, x, root
 	}
-	return min(place, float64(r.last)), x, root
+	return 0, x, root
 }
 
 // A Histogram has a cell for each node of a Grid, and holds integers, so that sums of histograms do
@@ -91,11 +92,10 @@ func (g Grid) Score(y []float32, derivative *Pieces, pieces int) (squares float6
 	for i := n; i < len(y); i++ {
 		place, x, root := r.find(y[i])
 		k := int(place)
-		t := float32(place - float64(k))
+		t := place - float32(k)
 		slope := derivative[0][k] + t*(derivative[1][k]+t*derivative[2][k])
-		psi := (x/root - float64(slope)) * g.Scale / root
-		y[i] = float32(psi)
-		squares += psi * psi
+		y[i] = (x/root - slope) * r.scale / root
+		squares += float64(y[i] * y[i])
 	}
 	return squares
 }

@@ -84,6 +84,7 @@ var testGrid = Grid{Centre: 0.2, Scale: 0.7, Low: -2, High: 2.5}
 var pointwise = map[string]func(x, y []float32) []float64{
 	"Exp":      func(x, _ []float32) []float64 { Exp(x); return nil },
 	"Multiply": func(x, y []float32) []float64 { Multiply(x, x, y); return nil },
+	"Dot":      func(x, y []float32) []float64 { return []float64{Dot(x, y) / 100} },
 	"Tanh":     func(x, _ []float32) []float64 { return []float64{Tanh(x)} },
 	"Bell":     func(x, _ []float32) []float64 { return []float64{Bell(x)} },
 	"Entropy": func(x, _ []float32) []float64 {
@@ -155,6 +156,14 @@ func TestPlainGoMatchesTheDefinitions(t *testing.T) {
 		[]float64{sum, float64(x[0]), float64(slope[0]), Tanh([]float32{v}), Bell([]float32{v}), Entropy([]float32{0.5, 0, 0.5})},
 		[]float64{math.Log(math.Cosh(v)), math.Tanh(v), math.Pow(math.Cosh(v), -2), math.Pow(math.Cosh(v), -2), (bell(v+h) - bell(v-h)) / (2 * h), math.Ln2},
 		1e-6)
+}
+
+func TestScalarFunctionsMatchTheStandardLibrary(t *testing.T) {
+	for x := float32(-43); x < 88; x += 0.0137 {
+		want := math.Exp(float64(x))
+		compare(t, "exp", []float64{float64(exp(x)) / want}, []float64{1}, 2e-7)
+		compare(t, "log", []float32{log(float32(want))}, []float32{x}, 2e-7)
+	}
 }
 
 func TestCountHoldsEverySampleWithinTheGrid(t *testing.T) {

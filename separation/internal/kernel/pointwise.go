@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"math"
-
-	"github.com/unmix-dev/unmix/separation/internal/isa"
-)
+import "github.com/unmix-dev/unmix/separation/internal/isa"
 
 // Widen copies x to dst.
 func Widen(dst []float64, x []float32) {
@@ -68,7 +64,7 @@ func Exp(x []float32) {
 		expVector(x[:n])
 	}
 	for i := n; i < len(x); i++ {
-		x[i] = float32(math.Exp(float64(min(max(x[i], -43), 88))))
+		x[i] = exp(x[i])
 	}
 }
 
@@ -79,8 +75,8 @@ func Entropy(p []float32) (sum float64) {
 		sum = float64(entropyVector(p[:n]))
 	}
 	for _, v := range p[n:] {
-		if v > 0 {
-			sum -= float64(v) * math.Log(float64(v))
+		if v > 1e-30 {
+			sum -= float64(v * log(v))
 		}
 	}
 	return sum
@@ -93,17 +89,17 @@ func Tanh(x []float32) (slopes float64) {
 		slopes = float64(tanhVector(x[:n]))
 	}
 	for i := n; i < len(x); i++ {
-		t, _ := tanhGo(float64(x[i]))
-		x[i] = float32(t)
-		slopes += 1 - t*t
+		t, _ := tanhGo(x[i])
+		x[i] = t
+		slopes += float64(1 - t*t)
 	}
 	return slopes
 }
 
 // tanhGo gives tanh x and 1 + exp(−2|x|).
-func tanhGo(x float64) (tanh, denominator float64) {
-	e := math.Exp(-2 * math.Abs(x))
-	return math.Copysign((1-e)/(1+e), x), 1 + e
+func tanhGo(x float32) (tanh, denominator float32) {
+	e := exp(-2 * abs(x))
+	return signed((1-e)/(1+e), x), 1 + e
 }
 
 // Bell replaces x by x·exp(−x²/2), and returns the sum of the slopes there.
@@ -113,10 +109,10 @@ func Bell(x []float32) (slopes float64) {
 		slopes = float64(bellVector(x[:n]))
 	}
 	for i := n; i < len(x); i++ {
-		v := float64(x[i])
-		e := math.Exp(max(-v*v/2, -43))
-		x[i] = float32(v * e)
-		slopes += (1 - v*v) * e
+		v := x[i]
+		e := exp(-v * v / 2)
+		x[i] = v * e
+		slopes += float64((1 - v*v) * e)
 	}
 	return slopes
 }
@@ -130,11 +126,11 @@ func LogCosh(tanh, slope, x []float32) (sum, slopes float64) {
 		sum, slopes = float64(a), float64(b)
 	}
 	for i := n; i < len(x); i++ {
-		v := float64(x[i])
+		v := x[i]
 		t, denominator := tanhGo(v)
-		tanh[i], slope[i] = float32(t), float32(1-t*t)
-		sum += math.Abs(v) + math.Log(denominator/2)
-		slopes += 1 - t*t
+		tanh[i], slope[i] = t, 1-t*t
+		sum += float64(abs(v) + log(denominator/2))
+		slopes += float64(1 - t*t)
 	}
 	return sum, slopes
 }

@@ -45,26 +45,33 @@ func mul[T Float](c, a, b Mat[T], transposed, add bool) {
 // same names the type that T is known to be.
 func same[U, T Float](x []T) []U { return any(x).([]U) }
 
-// mulGo adds four rows of b at a time to each row of c, which saves most loads and stores of c.
+// mulGo adds four rows of b at a time to two rows of c, which saves most loads and stores. A row or
+// a term that is left over is paired with zeros.
 func mulGo[T Float](c Mat[T], a []T, aRow, aCol int, b Mat[T], add bool) {
-	for i := range c.Rows {
-		out, factors := c.Row(i), a[i*aRow:]
-		if !add {
-			clear(out)
-		}
-		k := 0
-		for ; k+4 <= b.Rows; k += 4 {
-			a0, a1, a2, a3 := factors[k*aCol], factors[(k+1)*aCol], factors[(k+2)*aCol], factors[(k+3)*aCol]
-			b0, b1, b2, b3 := b.Row(k)[:len(out)], b.Row(k + 1)[:len(out)], b.Row(k + 2)[:len(out)], b.Row(k + 3)[:len(out)]
-			for j := range out {
-				out[j] += a0*b0[j] + a1*b1[j] + (a2*b2[j] + a3*b3[j])
+	for i := 0; i < c.Rows && !add; i++ {
+		clear(c.Row(i))
+	}
+	for i := 0; i < c.Rows; i += 2 {
+		for k := 0; k < b.Rows; k += 4 {
+			var factors [2][4]T
+			for r := range min(2, c.Rows-i) {
+				for t := range min(4, b.Rows-k) {
+					factors[r][t] = a[(i+r)*aRow+(k+t)*aCol]
+				}
 			}
+			row := func(t int) []T { return b.Row(min(k+t, b.Rows-1)) }
+			addFourRows(c.Row(i), c.Row(min(i+1, c.Rows-1)), &factors, row(0), row(1), row(2), row(3))
 		}
-		for ; k < b.Rows; k++ {
-			for j, v := range b.Row(k) {
-				out[j] += factors[k*aCol] * v
-			}
-		}
+	}
+}
+
+func addFourRows[T Float](x, y []T, factors *[2][4]T, b0, b1, b2, b3 []T) {
+	p0, p1, p2, p3, q0, q1, q2, q3 := factors[0][0], factors[0][1], factors[0][2], factors[0][3], factors[1][0], factors[1][1], factors[1][2], factors[1][3]
+	y, b0, b1, b2, b3 = y[:len(x)], b0[:len(x)], b1[:len(x)], b2[:len(x)], b3[:len(x)]
+	for j := range x {
+		v0, v1, v2, v3 := b0[j], b1[j], b2[j], b3[j]
+		x[j] += p0*v0 + p1*v1 + p2*v2 + p3*v3
+		y[j] += q0*v0 + q1*v1 + q2*v2 + q3*v3
 	}
 }
 
@@ -77,27 +84,44 @@ func AddDots(c, a, b Mat[float32]) {
 	if n > 0 {
 		addDotsVector(c.span(), a.span(), b.span(), c.rowBytes(), a.rowBytes(), b.rowBytes(), c.Rows, n, c.Cols)
 	}
-	for i := 0; i < c.Rows && n < a.Cols; i++ {
-		for j := range c.Cols {
-			c.Row(i)[j] += dotGo(a.Row(i)[n:], b.Row(j)[n:])
+	if n < a.Cols {
+		addDotsGo(c, a.Part(0, n, a.Rows, a.Cols-n), b.Part(0, n, b.Rows, b.Cols-n))
+	}
+}
+
+// addDotsGo takes two rows of a and two of b at a time, and repeats the last if it is left over.
+func addDotsGo(c, a, b Mat[float32]) {
+	for i := 0; i < c.Rows; i += 2 {
+		for j := 0; j < c.Cols; j += 2 {
+			dots := fourDots(a.Row(i), a.Row(min(i+1, a.Rows-1)), b.Row(j), b.Row(min(j+1, b.Rows-1)))
+			for r := range min(2, c.Rows-i) {
+				for t := range min(2, c.Cols-j) {
+					c.Row(i + r)[j+t] += dots[r][t]
+				}
+			}
 		}
 	}
+}
+
+func fourDots(a0, a1, b0, b1 []float32) [2][2]float32 {
+	var s00, s01, s10, s11 float32
+	a1, b0, b1 = a1[:len(a0)], b0[:len(a0)], b1[:len(a0)]
+	for k := range a0 {
+		s00, s01, s10, s11 = s00+a0[k]*b0[k], s01+a0[k]*b1[k], s10+a1[k]*b0[k], s11+a1[k]*b1[k]
+	}
+	return [2][2]float32{{s00, s01}, {s10, s11}}
 }
 
 // Dot is Σ x[i]·y[i].
 func Dot(x, y []float32) float64 {
 	var sum [1]float32
-	AddDots(Shape(sum[:], 1), Shape(x, len(x)), Shape(y, len(y)))
-	return float64(sum[0])
-}
-
-func dotGo(x, y []float32) float32 {
-	var s0, s1, s2, s3 float32
-	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
-		s0, s1, s2, s3 = s0+x[0]*y[0], s1+x[1]*y[1], s2+x[2]*y[2], s3+x[3]*y[3]
+	n := isa.Whole(len(x))
+	if n > 0 {
+		addDotsVector(sum[:], x[:n], y[:n], 0, 0, 0, 1, n, 1)
 	}
-	for i, v := range x {
-		s0 += v * y[i]
+	total := float64(sum[0])
+	for i := n; i < len(x); i++ {
+		total += float64(x[i] * y[i])
 	}
-	return s0 + s1 + (s2 + s3)
+	return total
 }
