@@ -21,6 +21,7 @@ export function remember(name, numbers) {
   const values = search();
   if (numbers.length) values.set(name, numbers.join(","));
   else values.delete(name);
-  const query = decodeURIComponent(values.toString());
-  history.replaceState(null, "", jobLink(currentJob()) + (query && `?${query}`));
+  const query = values.toString().replaceAll("%2C", ",");
+  const hash = jobLink(currentJob()) + (query && `?${query}`);
+  if (hash !== location.hash) history.replaceState(null, "", hash);
 }
