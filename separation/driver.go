@@ -93,19 +93,23 @@ func drive[E any](f *fit, solver method.Solver[E], kind pipeline[E]) {
 
 // A plateau watches one stage's SMI.
 type plateau[E any] struct {
-	best scored[E]
-	mark scored[E] // the last epoch that fell far enough below the mark before it
+	first, best scored[E]
+	mark        scored[E] // the last epoch that fell far enough below the mark before it
 }
 
 // reached takes the stage's next epoch and reports whether SMI has levelled off.
 func (p *plateau[E]) reached(now scored[E], stage method.Stage) bool {
-	if p.best.epoch == 0 || now.smi < p.best.smi {
+	if p.first.epoch == 0 {
+		p.first, p.best, p.mark = now, now, now
+	}
+	if now.smi < p.best.smi {
 		p.best = now
 	}
-	if p.mark.epoch == 0 || now.smi < p.mark.smi-stage.Fall {
+	if now.smi < p.mark.smi-stage.Fall {
 		p.mark = now
 	}
-	return now.epoch-p.mark.epoch >= stage.Patience
+	flat := p.best.smi > p.first.smi-10*stage.Fall
+	return now.epoch-p.mark.epoch >= stage.Patience && (!flat || now.epoch-p.first.epoch >= stage.Wait)
 }
 
 func diverged(p Params) error {

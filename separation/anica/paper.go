@@ -4,8 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
 	"github.com/unmix-dev/unmix/separation/internal/nn"
@@ -22,14 +20,13 @@ const (
 
 // Threads share a batch in parts.
 const (
-	parts = 4
-	part  = batch / parts
+	part  = nn.MaxPart
+	parts = batch / part
 )
 
 // paper trains the autoencoder h = Wₑ·z, ẑ = W_d·h against a discriminator d.
 type paper struct {
-	method.Problem
-	nn.Descent
+	*nn.Input
 	n    int
 	deck *nn.Deck
 
@@ -47,27 +44,36 @@ type paper struct {
 	moments, losses nn.Mat     // likewise
 }
 
-func newPaper(problem method.Problem) *paper {
-	n, random := problem.Data.Components, problem.Random
+func newPaper(input *nn.Input) *paper {
+	n, random := input.Data.Components, input.Random
 	p := &paper{
-		Problem: problem, n: n, deck: nn.NewDeck(problem.Data.Samples, random),
-		Descent:  nn.Descent{Patience: problem.Params.Int("patience"), MinSteps: 12000},
+		Input: input, n: n, deck: nn.NewDeck(input.Data.Samples, random),
 		coder:    slices.Concat(linalg.Narrow(linalg.RandomOrthogonal(n, random)).Data, linalg.Narrow(linalg.RandomOrthogonal(n, random)).Data),
 		judge:    nn.NewNetwork(random, n, hidden, 1),
 		coderOpt: nn.RMSProp(rate), judgeOpt: nn.RMSProp(rate),
 		samples: make([]uint32, batch), shifts: make([]int, n), scale: make([]float32, n), offset: make([]float32, n),
-		passes:  make([]*nn.Pass, problem.Data.Team.Threads()),
+		passes:  make([]*nn.Pass, input.Data.Team.Threads()),
 		moments: kernel.New[float32](parts, 2*n), losses: kernel.New[float32](parts, 1),
 	}
 	for _, m := range []*nn.Mat{&p.z, &p.h, &p.dh, &p.dNormal} {
 		*m = kernel.New[float32](n, batch)
 	}
 	p.dCoder, p.dJudge = kernel.New[float32](parts, len(p.coder)), kernel.New[float32](parts, len(p.judge.Weights))
+	input.Learn(nn.RMSProp(rate), parts)
 	return p
 }
 
-func (p *paper) Step() method.Epoch[*mat.Dense] {
-	steps := (p.Data.Samples + batch - 1) / batch
+func (p *paper) steps() int { return (p.Data.Samples + batch - 1) / batch }
+
+// Stage waits long, since the recipe can sit flat for many thousands of steps before it descends.
+func (p *paper) Stage() method.Stage {
+	return method.Stage{Patience: p.Params.Int("patience"), Fall: 0.005, Wait: 30000 / p.steps()}
+}
+
+func (*paper) Advance(nn.Estimate, float64) bool { return false }
+
+func (p *paper) Step() method.Epoch[nn.Estimate] {
+	steps := p.steps()
 	var reconstruction, discriminator, adversarial float64
 	for range steps {
 		p.deck.Deal(p.samples)
@@ -77,14 +83,13 @@ func (p *paper) Step() method.Epoch[*mat.Dense] {
 		p.judgeOpt.Step(p.judge.Weights, nn.Total(p.dJudge))
 		adversarial += p.deceive()
 		p.coderOpt.Step(p.coder, nn.Total(p.dCoder))
+		p.Update(1)
 	}
 	encoder, _ := p.split(p.coder)
-	w := nn.Widen(encoder)
-	return method.Epoch[*mat.Dense]{Estimate: w, SMI: p.Note(p.SMI.Score(w), steps), Losses: map[string]float64{
-		"discriminator_loss":  discriminator / float64(steps),
-		"adversarial_loss":    adversarial / float64(steps),
-		"reconstruction_loss": reconstruction / float64(steps),
-	}}
+	return method.Epoch[nn.Estimate]{
+		Estimate: nn.Estimate{Shape: p.Shape, W: nn.Widen(encoder)},
+		Losses:   losses(discriminator/float64(steps), adversarial/float64(steps), reconstruction/float64(steps)),
+	}
 }
 
 // encode sets h and its normalisation. It returns E|z − ẑ|, and starts dh and dCoder with its gradient.
@@ -92,7 +97,7 @@ func (p *paper) encode() float64 {
 	encoder, decoder := p.split(p.coder)
 	loss := p.each(func(k int, pass *nn.Pass) (loss float32) {
 		z, h, miss := partOf(p.z, k), partOf(p.h, k), pass.Input(part)
-		p.Data.Select(z, p.samples[k*part:][:part])
+		p.Select(z, k, p.samples[k*part:][:part])
 		kernel.Mul(h, encoder, z)
 		kernel.Mul(miss, decoder, h)
 		for i := range p.n {
@@ -143,6 +148,7 @@ func (p *paper) deceive() float64 {
 		return loss
 	})
 	sums := nn.Total(p.moments)
+	encoder, _ := p.split(p.coder)
 	p.each(func(k int, _ *nn.Pass) float32 {
 		h, dh, dNormal := partOf(p.h, k), partOf(p.dh, k), partOf(p.dNormal, k)
 		for i, scale := range p.scale { // through the normalisation: (d − E d − h̄·E[d·h̄]) / σ
@@ -152,6 +158,7 @@ func (p *paper) deceive() float64 {
 		}
 		dEncoder, _ := p.split(p.dCoder.Row(k))
 		kernel.AddDots(dEncoder, dh, partOf(p.z, k))
+		p.Backward(k, encoder, dh)
 		return 0
 	})
 	return loss

@@ -31,4 +31,7 @@ type Staged[E any] interface {
 type Stage struct {
 	Patience int
 	Fall     float64
+	// A flat start is not a plateau: until SMI is ten times Fall below the stage's first epoch, the
+	// stage lasts at least Wait epochs.
+	Wait int
 }

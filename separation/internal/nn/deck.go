@@ -38,11 +38,12 @@ func (d *Deck) Deal(hand []uint32) {
 	d.dealt, d.state = next, state
 }
 
-// Shifts draws a different cyclic shift below period for each component. The samples of a batch are
+// Shifts draws a different cyclic shift, from 1 to period − 1, for each component.
+// The samples of a batch are
 // in random order, so components that are shifted so are a draw from the product of their marginals.
 func Shifts(shifts []int, period int, random *rand.Rand) {
-	span := period / len(shifts)
+	span := (period - 1) / len(shifts)
 	for i := range shifts {
-		shifts[i] = i*span + random.IntN(span)
+		shifts[i] = 1 + i*span + random.IntN(span)
 	}
 }

@@ -27,15 +27,21 @@ type Network struct {
 func NewNetwork(random *rand.Rand, sizes ...int) *Network {
 	n := &Network{sizes: sizes}
 	for l, units := range sizes[1:] {
-		bound := math.Sqrt(6 / float64(sizes[l]+units))
 		for range units {
-			for range sizes[l] {
-				n.Weights = append(n.Weights, float32(bound*(2*random.Float64()-1)))
-			}
-			n.Weights = append(n.Weights, 0)
+			row := make([]float32, sizes[l]+1)
+			Xavier(row[:sizes[l]], sizes[l]+units, random)
+			n.Weights = append(n.Weights, row...)
 		}
 	}
 	return n
+}
+
+// Xavier draws the weights of a layer whose inputs and outputs number fan together.
+func Xavier(weights []float32, fan int, random *rand.Rand) {
+	bound := math.Sqrt(6 / float64(fan))
+	for i := range weights {
+		weights[i] = float32(bound * (2*random.Float64() - 1))
+	}
 }
 
 // Layer is layer l's part of values, which are laid out like Weights.
@@ -44,6 +50,16 @@ func (n *Network) Layer(values []float32, l int) Mat {
 		values = values[n.sizes[k+1]*(n.sizes[k]+1):]
 	}
 	return Mat{Data: values, Rows: n.sizes[l+1], Cols: n.sizes[l] + 1, Stride: n.sizes[l] + 1}
+}
+
+// Penalise adds the gradient of factor·Σ w², over the weights that are not biases.
+func (n *Network) Penalise(gradient []float32, factor float32) {
+	for l := range n.sizes[1:] {
+		g, w := n.Layer(gradient, l), n.Layer(n.Weights, l)
+		for i := range g.Rows {
+			Combine(g.Row(i)[:g.Cols-1], 1, g.Row(i), 2*factor, w.Row(i), 0)
+		}
+	}
 }
 
 // A Pass takes blocks of samples through a network and back. Each thread needs its own.
@@ -76,6 +92,9 @@ func (p *Pass) Input(samples int) Mat {
 	p.cols = samples
 	return p.units(0)
 }
+
+// Use starts a block whose samples, and row of ones, are in x already.
+func (p *Pass) Use(x Mat) { p.values[0], p.cols = x, x.Cols }
 
 func (p *Pass) units(l int) Mat  { return p.values[l].Part(0, 0, p.net.sizes[l], p.cols) }
 func (p *Pass) biased(l int) Mat { return p.values[l].Part(0, 0, p.net.sizes[l]+1, p.cols) }
@@ -144,13 +163,13 @@ func gated(x, w, d Mat) {
 		kernel.TransposedMul(kernel.Shape(product, len(product)), w.Part(0, i, w.Rows, 1), d.Part(0, n, d.Rows, len(product)))
 		row := x.Row(i)[n:]
 		for k, v := range product {
-			row[k] = wherePositive(row[k], v)
+			row[k] = WherePositive(row[k], v)
 		}
 	}
 }
 
-// wherePositive is v if test is above zero, and otherwise zero. It has no branch to mispredict.
-func wherePositive(test, v float32) float32 {
+// WherePositive is v if test is above zero, and otherwise zero. It has no branch to mispredict.
+func WherePositive(test, v float32) float32 {
 	bits := math.Float32bits(v)
 	if int32(math.Float32bits(test)) <= 0 {
 		bits = 0

@@ -63,6 +63,6 @@ func descend(weights, gradient, mean, square []float32, c *[7]float32) {
 		mean[i] += c[0] * (g - mean[i])
 		square[i] += c[1] * (g*g - square[i])
 		w := c[6]*weights[i] - (c[2]*mean[i]+c[3]*g)/(c[4]*float32(math.Sqrt(float64(square[i])))+c[5])
-		weights[i] = wherePositive(max(w, -w)-1e-7, w)
+		weights[i] = WherePositive(max(w, -w)-1e-7, w)
 	}
 }

@@ -1,0 +1,122 @@
+package nn
+
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/unmix-dev/unmix/separation/internal/kernel"
+	"github.com/unmix-dev/unmix/separation/internal/monotone"
+	"github.com/unmix-dev/unmix/separation/method"
+)
+
+type (
+	// An Estimate is an encoder y = W·z. Under post-nonlinear mixing, it has the Shape of the maps that make z.
+	Estimate = monotone.Estimate
+	// A Solver is a neural recipe, which serves both kinds of mixing.
+	Solver = method.Staged[Estimate]
+)
+
+// Instantaneous is a recipe's entry for that kind of mixing.
+func Instantaneous(start func(*Input) Solver) func(method.Problem) method.Solver[*mat.Dense] {
+	return func(p method.Problem) method.Solver[*mat.Dense] { return linear{start(&Input{Problem: p})} }
+}
+
+// PostNonlinear is likewise.
+func PostNonlinear(start func(*Input) Solver) func(method.PostNonlinearProblem) method.Solver[Estimate] {
+	return func(p method.PostNonlinearProblem) method.Solver[Estimate] {
+		return start(&Input{Problem: p.Problem, Shape: p.Encoder.Start, encoder: p.Encoder})
+	}
+}
+
+type linear struct{ Solver }
+
+func (l linear) Step() method.Epoch[*mat.Dense] {
+	epoch := l.Solver.Step()
+	return method.Epoch[*mat.Dense]{Estimate: epoch.Estimate.W, Losses: epoch.Losses}
+}
+
+func (l linear) Advance(best *mat.Dense, smi float64) bool {
+	return l.Solver.Advance(Estimate{W: best}, smi)
+}
+
+// An Input gives a recipe the z that its matrix multiplies. That is the whitened data until Learn is
+// called under post-nonlinear mixing. From then on z comes through the maps, which learn too.
+type Input struct {
+	method.Problem
+	Shape []float64 // nil under instantaneous mixing; replaced, never changed in place
+
+	encoder   *monotone.Encoder
+	maps      *monotone.Maps
+	optimiser *Optimiser
+	parts     []mappedPart
+}
+
+// MaxPart is the most samples in one part of a batch.
+const MaxPart = 256
+
+// A mappedPart is what the maps keep of one part of a batch.
+type mappedPart struct {
+	places, spare, dz Mat
+	sums              []float64
+}
+
+// Learn has the maps learn from here on, if there are any, from batches of at most so many parts.
+func (in *Input) Learn(optimiser *Optimiser, parts int) {
+	if in.encoder == nil {
+		return
+	}
+	in.maps, in.optimiser, in.parts = in.encoder.At(in.Shape), optimiser, make([]mappedPart, parts)
+	block := func() Mat { return kernel.New[float32](in.Data.Components, MaxPart) }
+	for k := range in.parts {
+		in.parts[k] = mappedPart{block(), block(), block(), make([]float64, in.encoder.Sums())}
+	}
+}
+
+// Select sets z to the numbered samples, as part k of a batch. Parts can be worked on at once.
+func (in *Input) Select(z Mat, k int, samples []uint32) {
+	if in.maps == nil {
+		in.Data.Select(z, samples)
+		return
+	}
+	p := &in.parts[k]
+	p.places.Cols, p.spare.Cols, p.dz.Cols = z.Cols, z.Cols, z.Cols
+	in.encoder.Places.Select(p.places, samples)
+	in.maps.Encode(z, p.spare, p.places)
+}
+
+// Backward takes a loss's gradient with respect to y = w·z, for the samples last selected as part k.
+func (in *Input) Backward(k int, w, dy Mat) {
+	if in.maps != nil {
+		p := &in.parts[k]
+		kernel.TransposedMul(p.dz, w, dy)
+		in.maps.Backward(p.sums, p.dz, p.spare, p.places)
+	}
+}
+
+// Gradient gives the gradient with respect to the shape that Backward has gathered, and forgets it.
+func (in *Input) Gradient() []float64 {
+	total := make([]float64, in.encoder.Sums())
+	for _, p := range in.parts {
+		floats.Add(total, p.sums)
+		clear(p.sums)
+	}
+	return in.maps.Gradient(total)
+}
+
+// Update moves the maps a step down scale times that loss, plus a prior that keeps them smooth.
+func (in *Input) Update(scale float64) {
+	if in.maps == nil {
+		return
+	}
+	gradient := in.Gradient()
+	floats.Scale(scale, gradient)
+	monotone.Roughness(gradient, in.Shape, 1/float64(in.Data.Samples))
+	narrow, step := make([]float32, len(gradient)), make([]float32, len(gradient))
+	for i, g := range gradient {
+		narrow[i] = float32(g)
+	}
+	in.optimiser.Step(step, narrow)
+	in.Shape = append([]float64(nil), in.Shape...)
+	kernel.AddWidened(in.Shape, step)
+	in.maps = in.encoder.At(in.Shape)
+}
