@@ -8,6 +8,7 @@ import (
 	"github.com/unmix-dev/unmix/separation/ilrma"
 	"github.com/unmix-dev/unmix/separation/jade"
 	"github.com/unmix-dev/unmix/separation/method"
+	"github.com/unmix-dev/unmix/separation/mine"
 	"github.com/unmix-dev/unmix/separation/picard"
 	"github.com/unmix-dev/unmix/separation/sobi"
 )
@@ -22,4 +23,5 @@ var catalogue = []method.Method{
 	auxiva.Method,
 	ilrma.Method,
 	anica.Method,
+	mine.Method,
 }
