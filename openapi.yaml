@@ -521,6 +521,8 @@ components:
         patience: {type: integer, description: Epochs without a fall in SMI before stopping. 0 turns early stopping off.}
         preset: {type: string, description: "`paper` follows the method's published recipe."}
         mixing: {type: string, description: "`instantaneous`, `convolutive` or `post-nonlinear`. By default the data decides."}
+        window: {type: integer, description: "For convolutive mixing: a power of two, in samples. By default the data decides."}
+        reference: {type: integer, description: "For convolutive mixing: the channel as which the sources are heard."}
         layout: {type: string, enum: [samples_by_channels, channels_by_samples]}
         channels:
           description: The channels to separate, by name or number. Separated by commas in a query or form.
@@ -647,8 +649,11 @@ components:
 
     Model:
       description: |
-        `instantaneous`: sources = (x − mean) · unmixingᵀ. `post-nonlinear`: the same, after each channel's table in
-        `maps`. `convolutive`: a complex matrix in `bins` for each frequency of a short-time Fourier transform.
+        - `instantaneous`: sources = (x − mean) · unmixingᵀ. `mixing` is channels × components.
+        - `post-nonlinear`: sources = (maps(x) − mean) · unmixingᵀ.
+        - `convolutive`: sources = ISTFT(bins · STFT(x − mean)), with the taper sin(π(i + ½)/window). `bins` is
+          components × channels. `patterns` is channels × components, and says how each source shows in each
+          channel; `gains` holds their root mean squares.
       type: object
       required: [kind, channel_names, mean]
       properties:
@@ -659,11 +664,28 @@ components:
         mean: {$ref: "#/components/schemas/Vector"}
         unmixing: {$ref: "#/components/schemas/Matrix"}
         mixing: {$ref: "#/components/schemas/Matrix"}
-        maps: {type: array, items: {}}
-        window: {type: integer}
-        hop: {type: integer}
-        reference: {type: integer}
-        bins: {type: array, items: {}}
+        maps:
+          description: A rising table for each channel, straight between its points and beyond its ends.
+          type: array
+          items:
+            type: object
+            required: [x, "y"]
+            properties:
+              x: {$ref: "#/components/schemas/Vector"}
+              "y": {$ref: "#/components/schemas/Vector"}
+        window: {type: integer, description: In samples.}
+        hop: {type: integer, description: In samples.}
+        reference: {type: integer, description: The sources are as this one of `channel_names` hears them.}
+        bins: {$ref: "#/components/schemas/Bins"}
+        patterns: {$ref: "#/components/schemas/Bins"}
+        gains: {$ref: "#/components/schemas/Matrix"}
+
+    Bins:
+      description: A complex matrix for each of window/2 + 1 frequencies. Each entry is [real, imaginary].
+      type: array
+      items:
+        type: array
+        items: {$ref: "#/components/schemas/Matrix"}
 
     ComponentList:
       type: object

@@ -2,7 +2,6 @@ package api
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -16,9 +15,13 @@ func (*server) ListAlgorithms(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *server) GetModel(w http.ResponseWriter, r *http.Request, id string) {
-	if job, ok := s.find(w, r, id); ok {
-		model, err := s.jobs.ModelJSON(r.Context(), job)
-		reply(w, r, http.StatusOK, json.RawMessage(model), err)
+	job, ok := s.find(w, r, id)
+	if !ok {
+		return
+	}
+	if model, err := s.jobs.ModelJSON(r.Context(), job); !failed(w, r, err) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(append(model, '\n'))
 	}
 }
 

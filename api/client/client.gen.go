@@ -53,6 +53,9 @@ type Algorithm struct {
 	Summary string   `json:"summary"`
 }
 
+// Bins A complex matrix for each of window/2 + 1 frequencies. Each entry is [real, imaginary].
+type Bins = [][]Matrix
+
 // Catalogue defines model for Catalogue.
 type Catalogue struct {
 	Algorithms []Algorithm `json:"algorithms"`
@@ -179,19 +182,38 @@ type JobPage struct {
 // Matrix defines model for Matrix.
 type Matrix = []Vector
 
-// Model `instantaneous`: sources = (x − mean) · unmixingᵀ. `post-nonlinear`: the same, after each channel's table in
-// `maps`. `convolutive`: a complex matrix in `bins` for each frequency of a short-time Fourier transform.
+// Model - `instantaneous`: sources = (x − mean) · unmixingᵀ. `mixing` is channels × components.
+//   - `post-nonlinear`: sources = (maps(x) − mean) · unmixingᵀ.
+//   - `convolutive`: sources = ISTFT(bins · STFT(x − mean)), with the taper sin(π(i + ½)/window). `bins` is
+//     components × channels. `patterns` is channels × components, and says how each source shows in each
+//     channel; `gains` holds their root mean squares.
 type Model struct {
-	Bins         []any    `json:"bins,omitempty,omitzero"`
+	// Bins A complex matrix for each of window/2 + 1 frequencies. Each entry is [real, imaginary].
+	Bins         Bins     `json:"bins,omitempty,omitzero"`
 	ChannelNames []string `json:"channel_names"`
-	Hop          int      `json:"hop,omitempty,omitzero"`
-	Kind         string   `json:"kind"`
-	Maps         []any    `json:"maps,omitempty,omitzero"`
-	Mean         Vector   `json:"mean"`
-	Mixing       Matrix   `json:"mixing,omitempty,omitzero"`
-	Reference    int      `json:"reference,omitempty,omitzero"`
-	Unmixing     Matrix   `json:"unmixing,omitempty,omitzero"`
-	Window       int      `json:"window,omitempty,omitzero"`
+	Gains        Matrix   `json:"gains,omitempty,omitzero"`
+
+	// Hop In samples.
+	Hop  int    `json:"hop,omitempty,omitzero"`
+	Kind string `json:"kind"`
+
+	// Maps A rising table for each channel, straight between its points and beyond its ends.
+	Maps []struct {
+		X Vector `json:"x"`
+		Y Vector `json:"y"`
+	} `json:"maps,omitempty,omitzero"`
+	Mean   Vector `json:"mean"`
+	Mixing Matrix `json:"mixing,omitempty,omitzero"`
+
+	// Patterns A complex matrix for each of window/2 + 1 frequencies. Each entry is [real, imaginary].
+	Patterns Bins `json:"patterns,omitempty,omitzero"`
+
+	// Reference The sources are as this one of `channel_names` hears them.
+	Reference int    `json:"reference,omitempty,omitzero"`
+	Unmixing  Matrix `json:"unmixing,omitempty,omitzero"`
+
+	// Window In samples.
+	Window int `json:"window,omitempty,omitzero"`
 }
 
 // Notice A warning, or the reason why a job failed.
