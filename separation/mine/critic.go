@@ -30,8 +30,8 @@ type critic struct {
 	joint, apart []float32 // gradients
 }
 
-func newCritic(team *parallel.Team, n int, random *rand.Rand) *critic {
-	c := &critic{Network: newNetwork(n, random), team: team, passes: make([]*nn.Pass, team.Threads()), dInputs: make([]nn.Mat, team.Threads())}
+func newCritic(team *parallel.Team, network *nn.Network) *critic {
+	c := &critic{Network: network, team: team, passes: make([]*nn.Pass, team.Threads()), dInputs: make([]nn.Mat, team.Threads())}
 	size := len(c.Weights)
 	c.slots, c.joint, c.apart = kernel.New[float32](round, size), make([]float32, size), make([]float32, size)
 	return c

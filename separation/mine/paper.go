@@ -37,7 +37,7 @@ type blockOf struct{ z, h, sum nn.Mat }
 func newPaper(input *nn.Input) *paper {
 	n, samples := input.Data.Components, input.Data.Samples
 	p := &paper{
-		Input: input, w: linalg.Narrow(linalg.RandomOrthogonal(n, input.Random)), critic: newCritic(input.Data.Team, n, input.Random),
+		Input: input, w: linalg.Narrow(linalg.RandomOrthogonal(n, input.Random)), critic: newCritic(input.Data.Team, newNetwork(n, input.Random)),
 		encoderOpt: nn.Nadam(rate), criticOpt: nn.Nadam(rate),
 		deck: nn.NewDeck(samples, input.Random), order: make([]uint32, samples),
 		y: kernel.New[float32](n, samples), dy: kernel.New[float32](n, samples),

@@ -1,10 +1,13 @@
 package nn
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
+	"github.com/unmix-dev/unmix/separation/internal/linalg"
 	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/method"
 )
@@ -93,8 +96,8 @@ func (in *Input) Backward(k int, w, dy Mat) {
 	}
 }
 
-// Gradient gives the gradient with respect to the shape that Backward has gathered, and forgets it.
-func (in *Input) Gradient() []float64 {
+// gradient gives that with respect to the shape that Backward has gathered, and forgets it.
+func (in *Input) gradient() []float64 {
 	total := make([]float64, in.encoder.Sums())
 	for _, p := range in.parts {
 		floats.Add(total, p.sums)
@@ -108,15 +111,14 @@ func (in *Input) Update(scale float64) {
 	if in.maps == nil {
 		return
 	}
-	gradient := in.Gradient()
+	gradient := in.gradient()
 	floats.Scale(scale, gradient)
 	monotone.Roughness(gradient, in.Shape, 1/float64(in.Data.Samples))
-	narrow, step := make([]float32, len(gradient)), make([]float32, len(gradient))
-	for i, g := range gradient {
-		narrow[i] = float32(g)
-	}
-	in.optimiser.Step(step, narrow)
-	in.Shape = append([]float64(nil), in.Shape...)
+	step := make([]float32, len(gradient))
+	in.optimiser.Step(step, narrow(gradient))
+	in.Shape = slices.Clone(in.Shape)
 	kernel.AddWidened(in.Shape, step)
 	in.maps = in.encoder.At(in.Shape)
 }
+
+func narrow(x []float64) []float32 { return linalg.Narrow(mat.NewDense(1, len(x), x)).Data }
