@@ -1,6 +1,8 @@
 package separation
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
@@ -19,7 +21,7 @@ func identifiability(p method.Problem, w *mat.Dense) []notice.Warning {
 			samples, n, needed)}
 	}
 	// The search itself makes Gaussian components look less so, the more the more directions it has.
-	chance, gaussian := 14+3*float64(n), 0
+	chance, gaussian := 14+float64(n), 0
 	for _, departure := range jarqueBera(p.SMI.Sample, w) {
 		if departure < chance {
 			gaussian++
@@ -48,7 +50,7 @@ func jarqueBera(data *tiles.Data, w *mat.Dense) []float64 {
 	})
 	for i := range departures {
 		variance, third, fourth := moments[3*i], moments[3*i+1], moments[3*i+2]
-		kurtosis := fourth/(variance*variance) - 3
+		kurtosis := 3 * math.Log(fourth/(variance*variance)/3) // the excess, made nearly normal
 		departures[i] = float64(data.Samples) * (third*third/(variance*variance*variance)/6 + kurtosis*kurtosis/24)
 	}
 	return departures

@@ -20,7 +20,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		floats.AddScaled(w.RawRowView(0), 0.4, w.RawRowView(1))
 		o := newObjective(p.Data)
 		at := o.refresh(o.first(linalg.UnitRows(w)), 12)
-		got, _ := o.gradient(at)
+		got, _, _ := o.derivatives(at)
 		want := mixtures.RelativeSlopes(at.w, 3e-3, func(w *mat.Dense) float64 { return o.move(at, w).smi })
 		if !floats.EqualApprox(got, want, 2e-3) || floats.Norm(want, 2) < 0.1 {
 			t.Errorf("gradient %.4f, want %.4f", got, want)

@@ -37,11 +37,7 @@ func (d *descent) step() []float64 {
 		d.search.Forget()
 	}
 	from := d.at
-	gradient, information := d.objective.gradient(from)
-	h := make([]float64, len(gradient))
-	for i := range h {
-		h[i] = information[i/len(information)]
-	}
+	gradient, h, information := d.objective.derivatives(from)
 	d.search.Step(from.w, gradient, h, func(w *mat.Dense, _ []float64) bool {
 		if next := d.objective.move(from, w); next.smi < from.smi {
 			d.at = next

@@ -73,24 +73,35 @@ func (o *objective) observe(p point, next func(component int)) {
 	})
 }
 
-// gradient gives the relative gradient at p, and each component's Fisher information E ψ². The
-// densities are at their best, so how they would change adds nothing to it.
-func (o *objective) gradient(p point) (gradient, information []float64) {
+// derivatives gives the relative gradient at p, the curvatures hᵢⱼ = E ψᵢ²·yⱼ², and each component's
+// Fisher information E ψᵢ². The densities are at their best, so how they would change adds nothing.
+func (o *objective) derivatives(p point) (gradient, h, information []float64) {
 	n, scores := len(p.densities), make([]func([]float32) float64, len(p.densities))
 	for i := range scores {
 		scores[i] = p.densities[i].Score()
 	}
-	means := o.data.Mean(p.w, n*n+n, func(t *tiles.Tile, sums []float64) {
-		for i, score := range scores {
-			sums[n*n+i] += score(t.Y.Row(i))
+	every := max(1, o.data.Tiles()/64) // curvatures only guide the search, so some tiles will do
+	means := o.data.Mean(p.w, 2*n*n+n+1, func(t *tiles.Tile, sums []float64) {
+		squares, curving := t.Spare(0), t.Start/o.data.Width()%every == 0
+		if curving {
+			kernel.Square(squares, t.Y)
 		}
-		t.AddDots(sums, t.Y, t.Z)
+		for i, score := range scores {
+			sums[2*n*n+i] += score(t.Y.Row(i))
+		}
+		if t.AddDots(sums, t.Y, t.Z); curving {
+			kernel.Square(t.Y, t.Y)
+			t.AddDots(sums[n*n:], t.Y, squares)
+			sums[2*n*n+n] += float64(t.Y.Cols)
+		}
 	})
+	h = means[n*n:][:n*n]
+	floats.Scale(1/means[2*n*n+n], h)
 	transposed := linalg.Transpose(p.w)
 	g, covariance := linalg.Product(mat.NewDense(n, n, means[:n*n]), transposed), linalg.Product(p.w, transposed)
 	for i, row := range linalg.Rows(g) { // less the part that scaling the row back to unit length undoes
 		floats.AddScaled(row, 1-row[i], covariance.RawRowView(i))
 		row[i] = 0
 	}
-	return g.RawMatrix().Data, means[n*n:]
+	return g.RawMatrix().Data, h, means[2*n*n:][:n]
 }

@@ -1,12 +1,13 @@
-// Package fastica is symmetric FastICA (Hyvärinen, 1999), with scikit-learn's contrasts and stopping
-// rule. With y = W·z, each epoch sets
+// Package fastica is symmetric FastICA (Hyvärinen, 1999), with scikit-learn's contrasts and
+// tolerance. With y = W·z, each epoch sets
 //
 //	W ← polar(E g(y)·zᵀ − diag(E g′(y))·W)
 //
 // at a cost of 4n² operations a sample. It cannot tell Gaussian sources apart.
 //
 // On a long recording the start is not random, but the result of the same iteration on a subsample.
-// That leaves the fixed point as it is, and saves most passes over the data.
+// That leaves the fixed point as it is, and saves most passes over the data. And an epoch that barely
+// meets the tolerance is confirmed by another, since scikit-learn's rule now and then stops on a saddle.
 package fastica
 
 import (
@@ -51,32 +52,38 @@ type solver struct {
 	g         contrast
 	tolerance float64
 	w         *mat.Dense
+	turn      float64 // in the last epoch
 }
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
-	s := &solver{p.Data, contrasts[p.Params.Text("contrast")], p.Params.Float("tolerance"), linalg.RandomOrthogonal(p.Data.Components, p.Random)}
+	g, w := contrasts[p.Params.Text("contrast")], linalg.RandomOrthogonal(p.Data.Components, p.Random)
 	if sample := p.SMI.Sample; p.Data.Samples >= 4*sample.Samples {
-		s.w = iterate(sample, s.g, s.w, 30, 1e-3)
+		w = iterate(sample, g, w, 30)
 	}
-	return s
+	return &solver{p.Data, g, p.Params.Float("tolerance"), w, 1}
 }
 
 func (s *solver) Step() method.Epoch[*mat.Dense] {
-	var turn float64
-	s.w, turn = update(s.data, s.g, s.w)
-	return method.Epoch[*mat.Dense]{Estimate: s.w, Losses: map[string]float64{"change": turn}, Converged: turn < s.tolerance}
+	last := s.turn
+	s.w, s.turn = update(s.data, s.g, s.w)
+	// Turns are small near a saddle too, but there they grow again.
+	converged := s.turn < s.tolerance/100 || last < s.tolerance && s.turn <= last
+	return method.Epoch[*mat.Dense]{Estimate: s.w, Losses: map[string]float64{"change": s.turn}, Converged: converged}
 }
 
 // Rough gives other methods their start: w after at most so many epochs with the default contrast.
 func Rough(data *tiles.Data, w *mat.Dense, epochs int) *mat.Dense {
-	return iterate(data, kernel.Tanh, w, epochs, 1e-4)
+	return iterate(data, kernel.Tanh, w, epochs)
 }
 
-func iterate(data *tiles.Data, g contrast, w *mat.Dense, epochs int, tolerance float64) *mat.Dense {
-	for turn := math.Inf(1); epochs > 0 && turn >= tolerance; epochs-- {
-		w, turn = update(data, g, w)
+func iterate(data *tiles.Data, g contrast, w *mat.Dense, epochs int) *mat.Dense {
+	s := solver{data, g, 1e-4, w, 1}
+	for range epochs {
+		if s.Step().Converged {
+			break
+		}
 	}
-	return w
+	return s.w
 }
 
 // update makes one pass. It returns the next w, and 1 − cos of the largest angle that a row turned by.

@@ -101,9 +101,7 @@ func measure(data *tiles.Data, w *mat.Dense, ortho bool) point {
 			sums[n+i] += slopes
 		}
 		if t.AddDots(sums[2*n:], tanh, t.Y); !ortho {
-			for i := range n {
-				kernel.Multiply(t.Y.Row(i), t.Y.Row(i), t.Y.Row(i))
-			}
+			kernel.Square(t.Y, t.Y)
 			t.AddDots(sums[2*n+n*n:], slope, t.Y)
 		}
 	})

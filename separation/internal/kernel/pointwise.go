@@ -57,6 +57,13 @@ func Multiply(dst, x, y []float32) {
 	}
 }
 
+// Square sets each element of dst to the square of x's.
+func Square(dst, x Mat[float32]) {
+	for i := range x.Rows {
+		Multiply(dst.Row(i), x.Row(i), x.Row(i))
+	}
+}
+
 // Exp replaces x by its exponential, with x held between −43 and 88.
 func Exp(x []float32) {
 	n := isa.Whole(len(x))
