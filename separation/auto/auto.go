@@ -40,14 +40,18 @@ type solver struct {
 func start(p method.Problem) method.Solver[*mat.Dense] {
 	sample, patience := p.SMI.Sample, p.Params.Int("patience")
 	w := escape(p.SMI, fastica.Rough(sample, linalg.RandomOrthogonal(sample.Components, p.Random), 30))
-	if p.Data.Samples >= 4*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+	data := withoutSilence(p.Data.Subsample(kernel.MaxCount))
+	if data.Samples >= 4*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+		if data != p.Data {
+			sample = data.Subsample(sample.Samples)
+		}
 		rough := newDescent(sample, w, patience)
 		for steps := 0; steps < 12 && !rough.settled(); steps++ {
 			rough.step()
 		}
 		w = rough.at.w
 	}
-	return solver{newDescent(p.Data.Subsample(kernel.MaxCount), w, patience), newNoiseTest(p)}
+	return solver{newDescent(data, w, patience), newNoiseTest(p)}
 }
 
 func (s solver) Step() method.Epoch[*mat.Dense] {

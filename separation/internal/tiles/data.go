@@ -106,3 +106,16 @@ func (d *Data) Gather(count int, at func(k int) int) *Data {
 	})
 	return picked
 }
+
+// Filter is a copy of the samples that keep accepts, by their tile and their column in it.
+func (d *Data) Filter(keep func(z kernel.Mat[float32], k int) bool) *Data {
+	var kept []int
+	for t := range d.Tiles() {
+		for z, k := d.Tile(t), 0; k < z.Cols; k++ {
+			if keep(z, k) {
+				kept = append(kept, t*d.width+k)
+			}
+		}
+	}
+	return d.Gather(len(kept), func(k int) int { return kept[k] })
+}
