@@ -18,14 +18,18 @@ import (
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/method"
 )
 
 // Method is auto's entry in the catalogue.
 var Method = method.Method{
-	Name:          "auto",
-	Summary:       "The most accurate: descends on SMI and learns each source's density, with nothing to tune",
-	Defaults:      method.Params{"max_epochs": 200, "patience": 5},
+	Name:     "auto",
+	Summary:  "The most accurate: descends on SMI and learns each source's density, with nothing to tune",
+	Defaults: method.Params{"max_epochs": 200, "patience": 5},
+	Memory: func(n, samples int, _ method.Params) int64 { // a copy without silence, and the densities
+		return tiles.Bytes(n+1, samples) + int64(n)<<16
+	},
 	Instantaneous: start,
 	Convolutive:   startConvolutive,
 	ChoosesWindow: true,

@@ -62,6 +62,24 @@ func TestLearnedDensitiesBeatAFixedOne(t *testing.T) {
 	}
 }
 
+func TestSilenceDoesNoHarm(t *testing.T) {
+	for _, hiss := range []float64{0, 0.01} {
+		m, random := mixtures.Draw(7, 3, 12000, mixtures.Uniform, mixtures.Laplace), rand.New(rand.NewPCG(7, 7))
+		before, _, _ := solve(m)
+		for range 3 * 8000 {
+			m.X.Data = append(m.X.Data, hiss*random.NormFloat64())
+		}
+		if after, _, _ := solve(m); m.Amari(linalg.Rows(after)) > 1.5*m.Amari(linalg.Rows(before)) {
+			t.Errorf("hiss %g: the error rose from %.4f to %.4f", hiss, m.Amari(linalg.Rows(before)), m.Amari(linalg.Rows(after)))
+		}
+	}
+	mixtures.Draw(8, 2, 4000, func(r *rand.Rand) float64 { return float64(r.IntN(2)) }).Whitened(func(p method.Problem) {
+		if kept := withoutSilence(p.Data).Samples; kept != 4000 {
+			t.Errorf("binary sources lost %d samples", 4000-kept)
+		}
+	})
+}
+
 func TestEscapeUndoesAMergedPair(t *testing.T) {
 	m := mixtures.Draw(5, 4, 4000, mixtures.Bimodal)
 	m.Whitened(func(p method.Problem) {

@@ -3,8 +3,6 @@
 package tiles
 
 import (
-	"math"
-
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/parallel"
 )
@@ -69,53 +67,4 @@ func (d *Data) Project(dst, w kernel.Mat[float32]) {
 		z := d.Tile(t)
 		kernel.Mul(dst.Part(0, t*d.width, w.Rows, z.Cols), w, z)
 	}
-}
-
-// Pick is the k-th of count samples that are spread over all. Each lies somewhere in its own stretch
-// of the recording, at a place that no periodic signal keeps step with.
-func Pick(k, count, all int) int {
-	start, stop := k*all/count, (k+1)*all/count
-	_, place := math.Modf(float64(k) * float64(k) * math.Phi)
-	return start + int(place*float64(stop-start))
-}
-
-// Subsample is a copy of count samples spread over d, or d itself if it has no more than that.
-func (d *Data) Subsample(count int) *Data {
-	if d.Samples <= count {
-		return d
-	}
-	return d.Gather(count, func(k int) int { return Pick(k, count, d.Samples) })
-}
-
-// Gather makes Data whose sample k is d's sample at(k).
-func (d *Data) Gather(count int, at func(k int) int) *Data {
-	picked := New(d.Team, d.Components, count)
-	d.Team.For(picked.Tiles(), func(t, _ int) {
-		tile := picked.Tile(t)
-		offsets := make([]int, tile.Cols)
-		for k := range offsets {
-			sample := at(t*d.width + k)
-			offsets[k] = sample/d.width*d.Components*d.stack.Stride + sample%d.width
-		}
-		for i := range tile.Rows {
-			from, to := d.stack.Data[i*d.stack.Stride:], tile.Row(i)
-			for k, offset := range offsets {
-				to[k] = from[offset]
-			}
-		}
-	})
-	return picked
-}
-
-// Filter is a copy of the samples that keep accepts, by their tile and their column in it.
-func (d *Data) Filter(keep func(z kernel.Mat[float32], k int) bool) *Data {
-	var kept []int
-	for t := range d.Tiles() {
-		for z, k := d.Tile(t), 0; k < z.Cols; k++ {
-			if keep(z, k) {
-				kept = append(kept, t*d.width+k)
-			}
-		}
-	}
-	return d.Gather(len(kept), func(k int) int { return kept[k] })
 }
