@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/unmix-dev/unmix/internal/format/edf"
+	"github.com/unmix-dev/unmix/internal/format/flac"
 	"github.com/unmix-dev/unmix/separation/notice"
 )
 
@@ -56,7 +57,7 @@ func decode(data []byte, limits Limits) (*File, error) {
 		return readNPY(data, limits)
 	case isWAV(data):
 		return readWAV(data, limits)
-	case isFLAC(data):
+	case flac.Is(data):
 		return readFLAC(data, limits)
 	case edf.Is(data):
 		return readEDF(data, limits)
