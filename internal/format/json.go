@@ -13,7 +13,10 @@ import (
 // jsonStart tells a document from a table whose title or header starts with a bracket.
 var jsonStart = regexp.MustCompile(`^\s*(\{\s*["'}]|\[\s*([\[\]{]|"[^"]*"\s*[,\]]|(-?[\d.]+([eE][-+]?\d+)?|null|NaN)\s*,))|"data"\s*:\s*\[`)
 
-func isJSON(text []byte) bool { return jsonStart.Match(text[:min(len(text), 1024)]) }
+func isJSON(text []byte) bool {
+	head := text[:min(len(text), 1024)]
+	return bytes.ContainsAny(head, "[{") && jsonStart.Match(head) // the first test spares tables the second
+}
 
 const jsonShape = `send {"data": [[1.5, 2], [3, 4]]}, with a row of numbers for each sample`
 
