@@ -64,7 +64,7 @@ func countLines(text []byte) int {
 }
 
 func cutBlocks(l *layout, text []byte) []block {
-	const size = 1 << 17
+	size := min(max(len(text)/16, 1<<14), 1<<17) // small files too keep every core busy
 	var blocks []block
 	var cells [][]byte
 	for start := l.body; start < len(text); {

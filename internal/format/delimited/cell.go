@@ -142,6 +142,12 @@ var grouped = map[byte]*regexp.Regexp{
 	',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.'’ \x{a0}\x{202f}]\d{3})+(,\d*)?$`),
 }
 
+func isGrouped(cell []byte, mark byte) bool {
+	whole, _, _ := bytes.Cut(cell, []byte{mark})
+	lastGroup := len(whole) - len(bytes.TrimRight(whole, "0123456789"))
+	return lastGroup == 3 && grouped[mark].Match(cell) // the first test spares most cells the second
+}
+
 // read returns the value of a cell, which is NaN unless it holds a number.
 func (d dialect) read(cell []byte) (float64, kind) {
 	if cell = unquote(cell); len(cell) == 0 {
@@ -166,7 +172,7 @@ func (d dialect) read(cell []byte) (float64, kind) {
 
 func (d dialect) plain(cell []byte) (float64, bool) {
 	v, end := decimal.Parse(cell, 0, d.mark)
-	if d.undecided && end < len(cell) && (d.separator == ';' || !grouped['.'].Match(cell)) {
+	if d.undecided && end < len(cell) && (d.separator == ';' || !isGrouped(cell, '.')) {
 		v, end = decimal.Parse(cell, 0, ',')
 	}
 	// "1," is a cell and its separator, not a number.
@@ -179,7 +185,7 @@ func (d dialect) respell(cell []byte) []byte {
 	if e := bytes.IndexAny(cell, "dD"); e > 0 && slices.Contains(cell[:e], d.mark) {
 		cell[e] = 'e'
 	}
-	if !grouped[d.mark].Match(cell) {
+	if !isGrouped(cell, d.mark) {
 		return cell
 	}
 	return slices.DeleteFunc(cell, func(b byte) bool { return b != d.mark && b != '-' && b-'0' > 9 })

@@ -21,6 +21,9 @@ func sniff(text []byte) (dialect, error) {
 	best, bestScore := dialect{separator: ',', mark: '.', undecided: true}, 0
 	var rival bool // whether the other decimal mark scores the same
 	for _, separator := range []byte("\t;,| ") {
+		if separator != ',' && !slices.ContainsFunc(sample, dialect{separator: separator}.occursIn) {
+			continue
+		}
 		point, comma := dialect{separator: separator, mark: '.'}, dialect{separator: separator, mark: ','}
 		d, score, commaScore := point, point.score(sample), comma.score(sample)
 		tied := commaScore == score
@@ -39,6 +42,8 @@ func sniff(text []byte) (dialect, error) {
 	}
 	return best.settleMark(sample)
 }
+
+func (d dialect) occursIn(line []byte) bool { return slices.ContainsFunc(line, d.separates) }
 
 // sampleLines takes a few lines from all over the text, and shortens long ones.
 func sampleLines(text []byte) [][]byte {
@@ -60,9 +65,9 @@ func sampleLines(text []byte) [][]byte {
 // score counts the bytes of the sample that belong to numbers.
 func (d dialect) score(sample [][]byte) int {
 	total := 0
+	var cells [][]byte
 	for _, line := range sample {
-		cells, _ := d.split(line, 0, nil)
-		if len(cells) < 2 && d.separator != ',' { // one column counts as separated by commas
+		if cells, _ = d.split(line, 0, cells[:0]); len(cells) < 2 && d.separator != ',' { // one column counts as separated by commas
 			continue
 		}
 		for _, cell := range cells {

@@ -111,7 +111,7 @@ var rateStatement = regexp.MustCompile(`(?i)(?:sampl(?:e|ing)[ _]?(?:rate|freq(?
 func statedRate(preamble []byte) float64 {
 	match := rateStatement.FindSubmatch(preamble)
 	if match == nil {
-		return 0
+		return biopacRate(preamble)
 	}
 	spelled, kilo := string(match[2]), cmp.Or(string(match[1]), string(match[3])) != ""
 	if whole, rest, found := strings.Cut(spelled, ","); found && len(rest) == 3 && rest != "000" && !kilo {

@@ -27,6 +27,8 @@ type column struct {
 
 func (c column) isText() bool { return c.words > 4*c.numbers }
 
+func (c column) isDated() bool { return c.dated >= max(2, c.words-1) }
+
 // A line is one row of the head that is not blank.
 type line struct {
 	start   int
@@ -42,7 +44,7 @@ func findLayout(head []byte, d dialect) (layout, error) {
 	var rows []line
 	for _, candidate := range slices.Backward(lines) {
 		const enough = 64
-		if !candidate.comment && l.hasNumber(candidate.cells) {
+		if l.holdsNumber(candidate) {
 			if rows = append(rows, candidate); len(rows) == enough {
 				break
 			}
@@ -54,8 +56,35 @@ func findLayout(head []byte, d dialect) (layout, error) {
 	l.survey(rows)
 
 	first := l.firstRow(lines)
+	if optional := optionalColumns(head[:lines[first].start]); optional > 0 {
+		first, l.columns = slices.IndexFunc(lines, l.holdsNumber), append(l.columns, make([]column, optional)...)
+	}
+	above := lines[:first]
+	if l.isBIOPACCounts(head, lines, first) {
+		first++
+	} else if l.isBIOPACCounts(head, lines, first-1) {
+		above = lines[:first-1]
+	}
 	l.body = lines[first].start
-	return l, l.readNames(head[:l.body], lines[:first], rows)
+	return l, l.readNames(head[:l.body], above, rows)
+}
+
+// withoutFooter drops last lines of one cell, such as "END", that are neither a value nor a date.
+func (l layout) withoutFooter(text []byte) []byte {
+	for l.filled > 1 {
+		rows := bytes.TrimRight(text, " \t\r\n\x00\x1a")
+		start := bytes.LastIndexAny(rows, "\r\n") + 1
+		if start <= l.body || bytes.Count(rows[start:], []byte(`"`))%2 == 1 { // the end of a quoted cell
+			break
+		}
+		cells, _ := l.split(text, start, nil)
+		gap := len(cells) > 1 && l.columns[0].isText() && !l.columns[0].isDated() // a label with empty cells
+		if _, kind := l.read(cells[0]); kind != word || filled(cells) > 1 || startsWithDigit(cells[0]) || gap {
+			break
+		}
+		text = text[:start]
+	}
+	return text
 }
 
 func (l layout) splitLines(head []byte) []line {
@@ -69,7 +98,7 @@ func (l layout) splitLines(head []byte) []line {
 		at, total, width = next, total+len(cells), len(cells)
 	}
 	// If every row starts with such a mark, it belongs to a column of labels.
-	if !slices.ContainsFunc(lines, func(candidate line) bool { return !candidate.comment && l.hasNumber(candidate.cells) }) {
+	if !slices.ContainsFunc(lines, l.holdsNumber) {
 		for i := range lines {
 			lines[i].comment = lines[i].comment && (len(lines[i].cells[0]) == 1 || len(lines[i].cells) < 3)
 		}
@@ -92,6 +121,11 @@ func filled(cells [][]byte) int {
 		n--
 	}
 	return n
+}
+
+// holdsNumber reports whether a line could be a row.
+func (d dialect) holdsNumber(candidate line) bool {
+	return !candidate.comment && d.hasNumber(candidate.cells)
 }
 
 func (d dialect) hasNumber(cells [][]byte) bool {
@@ -150,7 +184,7 @@ func (l layout) census(cells [][]byte) (numbers, strays int) {
 		switch _, kind := l.read(cell); {
 		case kind == number || kind == infinite:
 			numbers++
-		case kind == word && (!c.isText() || c.dated >= max(2, c.words-1) && !startsWithDigit(cell)):
+		case kind == word && (!c.isText() || c.isDated() && !startsWithDigit(cell)):
 			strays++
 		}
 	}
@@ -161,7 +195,7 @@ func (l layout) census(cells [][]byte) (numbers, strays int) {
 func (l layout) firstRow(lines []line) int {
 	first := slices.IndexFunc(lines, l.isRow)
 	if first < 0 { // there is a fault in every row, and parsing will name the first
-		return slices.IndexFunc(lines, func(candidate line) bool { return !candidate.comment && l.hasNumber(candidate.cells) })
+		return slices.IndexFunc(lines, l.holdsNumber)
 	}
 	if l.isNumberedHeader(lines[first], lines[first+1:]) {
 		return first + 1

@@ -53,7 +53,7 @@ func Parse(text []byte, allocate func(bytes int) error) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	blocks := cutBlocks(&l, text)
+	blocks := cutBlocks(&l, l.withoutFooter(text))
 	lines, width := 0, len(l.columns)
 	for _, b := range blocks {
 		lines += b.lines

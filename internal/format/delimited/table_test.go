@@ -31,7 +31,11 @@ func summary(t *Table) string {
 }
 
 func TestReadsTablesAsPeopleSaveThem(t *testing.T) {
-	const rows = "[[1.5 -2] [3 4.25]]"
+	const (
+		rows    = "[[1.5 -2] [3 4.25]]"
+		biopac  = "take.acq\n0.5 msec/sample\n2 channels\nECG\nmV\nEMG\nmV\n"
+		openBCI = "%OpenBCI Raw EEG Data\n%\n%Other Columns = EEG data with optional columns at end\n"
+	)
 	for name, c := range map[string]struct{ text, want string }{
 		"bare":                   {"1.5,-2\n3,4.25", rows},
 		"integers":               {"1,5\n2,6\n", "[[1 5] [2 6]]"},
@@ -73,6 +77,19 @@ func TestReadsTablesAsPeopleSaveThem(t *testing.T) {
 		"R's row names":          {"\"a\" \"b\"\n\"1\" 1.5 -2\n\"2\" 3 4.25\n", "|a|b [[1 1.5 -2] [2 3 4.25]]"},
 		"labels":                 {"Trial 1\t1.5\t-2\nTrial 2\t3\t4.25\n", rows + " 0:=Trial 1|Trial 2"},
 		"labels like comments":   {"#1,1.5,-2\n#2,3,4.25\n", rows + " 0:=#1|#2"},
+		"footer":                 {"1.5,-2\n3,4.25\nEND\n", rows},
+		"footer under labels":    {"x,1.5,-2\ny,3,4.25\nEND\n\n\"Saved by Kim\"", rows + " 0:=x|y"},
+		"footer under dates":     {"1 May,1.5,-2\n2 May,3,4.25\nEND,,\n", rows + " 0:=1 May|2 May"},
+		"last label, no values":  {"x,1.5,-2\ny,3,4.25\nz,,\n", "[[1.5 -2] [3 4.25] [NaN NaN]] 0:=x|y|z"},
+		"last date, no values":   {"1 May,1.5,-2\n2 May,3,4.25\n3 May\n", "[[1.5 -2] [3 4.25] [NaN NaN]] 0:=1 May|2 May|3 May"},
+		"BIOPAC":                 {biopac + "CH1\tCH2\t\n2\t1\t\n1.5\t-2\t\n3\t4.25\t\n", "CH1|CH2 " + rows},
+		"BIOPAC with time":       {biopac + "sec\tCH1\t\n\t2\t\n1.5\t-2\t\n3\t4.25\t\n", "sec|CH1 " + rows},
+		"BIOPAC with words":      {biopac + "CH1,CH2,\n2 samples,1 samples,\n1.5,-2,\n3,4.25,\n", "CH1|CH2 " + rows},
+		"BIOPAC without titles":  {"CH1,CH2\n2,2\n1.5,-2.0\n3,4.25\n", "CH1|CH2 " + rows},
+		"BIOPAC's names alone":   {"CH1,CH2\n2,2\n1,3\n3,4\n", "CH1|CH2 [[2 2] [1 3] [3 4]]"},
+		"OpenBCI, few longer":    {openBCI + "0, 1.5\n1, 2.5, 7, 8, 9\n2, 3.5\n", "[[0 1.5 NaN NaN NaN] [1 2.5 7 8 9] [2 3.5 NaN NaN NaN]]"},
+		"OpenBCI, most longer":   {openBCI + "0, 1.5\n1, 2.5, 7\n2, 3.5, 8\n", "[[0 1.5 NaN] [1 2.5 7] [2 3.5 8]]"},
+		"OpenBCI, none longer":   {openBCI + "1.5, -2\n3, 4.25\n", rows},
 		"stray quote":            {"1.5,\"5 in,-2\n3,6\" x,4.25\n", rows + " 1:=\"5 in|6\" x"},
 		"missing values":         {"a,b,c\nNaN,NA,#N/A\n,2,?\n#N/A,-nan,6\n7,8,9\n", "a|b|c [[NaN NaN NaN] [NaN 2 NaN] [NaN NaN 6] [7 8 9]]"},
 		"short rows":             {"a,b,note\n1.5,-2\n3,4.25\n,,blink\n", "a|b [[1.5 -2] [3 4.25] [NaN NaN]] 2:note=||blink"},
@@ -128,6 +145,7 @@ func TestStatedRate(t *testing.T) {
 	for title, want := range map[string]float64{
 		"%Sample Rate = 250 Hz": 250, "# fs=128.5": 128.5, "Sampling frequency (kHz): 44,1": 44100,
 		"sample_rate: 44,100 Hz": 44100, "Sampling rate,512": 512, "# offs=3": 0, "# Heart rate 60": 0,
+		"take.acq\r\n0.5 msec/sample": 2000,
 	} {
 		table, err := parseString(title + "\n1,2,4\n3,4,9\n")
 		if err != nil || table.SampleRate != want {
