@@ -27,7 +27,8 @@ func (f *fit) instantaneous() error {
 	if err != nil {
 		return err
 	}
-	drive(f, f.method.Instantaneous(problem), linear{f, problem, f.mean(problem.Whitening)})
+	solver := f.method.Instantaneous(problem)
+	drive(f, solver, linear{f, problem, solver, f.mean(problem.Whitening)})
 	return nil
 }
 
@@ -85,6 +86,7 @@ func meanOf(x signal.Signal) []float64 {
 type linear struct {
 	fit     *fit
 	problem method.Problem
+	solver  method.Solver[*mat.Dense]
 	mean    []float64
 }
 
@@ -95,8 +97,8 @@ func (l linear) unmixing(w *mat.Dense) [][]float64 {
 }
 
 func (l linear) review(w *mat.Dense) []notice.Warning {
-	if l.fit.method.Temporal {
-		return nil
+	if own, ok := l.solver.(method.Reviewer); ok {
+		return own.Review()
 	}
 	return identifiability(l.problem, w)
 }

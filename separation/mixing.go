@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -63,10 +64,14 @@ func (plan *Plan) settleMixing(m method.Method, rec *signal.Recording) error {
 		return nil
 	}
 
-	found := survey(rec, s)
+	found, deviations := survey(rec, s)
 	switch {
 	case mixing == Convolutive:
 	case !found.Delayed:
+		// Sources with the same spectrum can be mixed so that the channels are uncorrelated, so it takes more.
+		for j, deviation := range deviations {
+			found.Alone[j] = found.Alone[j] && deviation < slices.Max(deviations)/10
+		}
 		plan.warnOfDeadMicrophones(found)
 		return nil
 	case !chosen && m.Convolutive != nil && checkRoom(p, s) == nil:
@@ -81,12 +86,32 @@ func (plan *Plan) settleMixing(m method.Method, rec *signal.Recording) error {
 		plan.warn("delayed_audio", "The channels hear the sources with delays or echoes, which one matrix cannot undo, so the results will still be mixed. %s", cure)
 		return nil
 	}
-	plan.warnOfDeadMicrophones(found)
-	return plan.settleRoom(m, found)
+	if !plan.setAsideDeadMicrophones(found) {
+		plan.warnOfDeadMicrophones(found)
+	}
+	return plan.settleRoom(m)
 }
 
 func (plan *Plan) warn(code, format string, args ...any) {
 	plan.Selection.Warnings = append(plan.Selection.Warnings, notice.Warn(code, format, args...))
+}
+
+// setAsideDeadMicrophones does so if enough others are left, and the job has not chosen its channels.
+func (plan *Plan) setAsideDeadMicrophones(found demix.Survey) bool {
+	s := &plan.Selection
+	live := slices.DeleteFunc(slices.Clone(found.Alone), func(alone bool) bool { return alone })
+	if len(live) < max(2, plan.Params.Int("n_components")) || plan.Params["channels"] != nil {
+		return false
+	}
+	for j, alone := range slices.Backward(found.Alone) {
+		if alone {
+			plan.warn("set_aside", "%q is left out as a dead microphone, since no other hears what it does. Name it in channels to fit it all the same.", s.Names[j])
+			s.SetAside = append(s.SetAside, screen.SetAside{Channel: s.Used[j], Name: s.Names[j], Reason: "dead microphone"})
+			s.Used, s.Names, s.Steps = slices.Delete(s.Used, j, j+1), slices.Delete(s.Names, j, j+1), slices.Delete(s.Steps, j, j+1)
+		}
+	}
+	slices.SortFunc(s.SetAside, func(a, b screen.SetAside) int { return a.Channel - b.Channel })
+	return true
 }
 
 func (plan *Plan) warnOfDeadMicrophones(found demix.Survey) {
@@ -119,7 +144,7 @@ func checkRoom(p Params, s screen.Selection) error {
 }
 
 // settleRoom fills in the window, unless the method chooses its own, and the reference microphone.
-func (plan *Plan) settleRoom(m method.Method, found demix.Survey) error {
+func (plan *Plan) settleRoom(m method.Method) error {
 	p, s := plan.Params, plan.Selection
 	if err := checkRoom(p, s); err != nil {
 		return err
@@ -128,7 +153,7 @@ func (plan *Plan) settleRoom(m method.Method, found demix.Survey) error {
 		p["window"] = float64(usualWindow(s))
 	}
 	if p["reference"] == nil {
-		p["reference"] = float64(s.Used[max(0, slices.Index(found.Alone, false))])
+		p["reference"] = float64(s.Used[0])
 	}
 	if !slices.Contains(s.Used, p.Int("reference")) {
 		return notice.Unusable.Errorf("reference is channel %d, which is not among those fitted: choose one of %v", p.Int("reference"), s.Used)
@@ -147,19 +172,21 @@ func usualWindow(s screen.Selection) int {
 }
 
 // survey looks for delays and dead microphones, in the first channels if there are very many.
-func survey(rec *signal.Recording, s screen.Selection) (found demix.Survey) {
+func survey(rec *signal.Recording, s screen.Selection) (found demix.Survey, deviations []float64) {
 	x := signal.Columns(rec.Signal, s.Used[:min(len(s.Used), maxMicrophones)])
 	sample := whiten.Sample(x, 1024)
 	rows, n := sample.Dims()
-	centre, scale := make([]float64, n), slices.Repeat([]float64{1}, n)
+	centre, scale, deviations := make([]float64, n), slices.Repeat([]float64{1}, n), make([]float64, n)
 	for j := 0; j < n && rows > 0; j++ {
-		var deviation float64
-		if centre[j], deviation = stat.MeanStdDev(mat.Col(nil, j, mat.NewDense(rows, n, sample.Data)), nil); deviation > 0 {
-			scale[j] = 1 / deviation
+		column := mat.Col(nil, j, mat.NewDense(rows, n, sample.Data))
+		centre[j] = stat.Mean(column, nil)
+		floats.AddConst(-centre[j], column)
+		if deviations[j] = floats.Norm(column, 2) / math.Sqrt(float64(rows)); deviations[j] > 0 {
+			scale[j] = 1 / deviations[j]
 		}
 	}
 	aside(func(team *parallel.Team) { found = demix.NewSurvey(team, stft.FromSignal(x, centre, scale)) })
-	return found
+	return found, deviations
 }
 
 // aside runs a short job on a team of its own, which nothing can stop.

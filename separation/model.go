@@ -33,12 +33,13 @@ type Model struct {
 
 	// A convolutive model has these instead of Unmixing and Mixing. They apply to the short-time Fourier
 	// transform of x − mean, with a sine window.
-	Window    int         `json:"window,omitempty"`
-	Hop       int         `json:"hop,omitempty"`
-	Reference *int        `json:"reference,omitempty"` // the sources are as this channel hears them
-	Bins      Bins        `json:"bins,omitempty"`      // components × channels
-	Patterns  Bins        `json:"patterns,omitempty"`  // channels × components: how each source shows in each channel
-	Gains     [][]float64 `json:"gains,omitempty"`     // channels × components: the same as root mean squares
+	SampleRate float64     `json:"sample_rate,omitempty"` // the only one that the model holds for, if it is known
+	Window     int         `json:"window,omitempty"`
+	Hop        int         `json:"hop,omitempty"`
+	Reference  *int        `json:"reference,omitempty"` // the sources are as this channel hears them
+	Bins       Bins        `json:"bins,omitempty"`      // components × channels
+	Patterns   Bins        `json:"patterns,omitempty"`  // channels × components: how each source shows in each channel
+	Gains      [][]float64 `json:"gains,omitempty"`     // channels × components: the same as root mean squares
 }
 
 // A Map is a rising function: straight between the points (X[i], Y[i]), and beyond the outer ones.

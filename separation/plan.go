@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/unmix-dev/unmix/separation/internal/demix"
 	"github.com/unmix-dev/unmix/separation/internal/monotone"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
@@ -77,7 +78,7 @@ func Prepare(rec *signal.Recording, p Params) (*Plan, error) {
 	if err := plan.settleMixing(m, rec); err != nil {
 		return nil, err
 	}
-	plan.Memory = memory(m, p, selection) + selection.Memory(rec)
+	plan.Memory = memory(m, p, plan.Selection) + plan.Selection.Memory(rec)
 	return plan, nil
 }
 
@@ -86,7 +87,7 @@ func checkSize(m method.Method, p Params, s screen.Selection) error {
 	switch n := cmp.Or(p.Int("n_components"), channels); {
 	case n > channels:
 		return notice.Unusable.Errorf("n_components is %d, but %d channels hold at most %d components: lower it, or leave it out", n, channels, channels)
-	case s.Samples <= max(n, 7):
+	case s.Samples <= max(p.Int("n_components"), 7):
 		return notice.Unusable.Errorf("%d samples are too few for %d components: send a longer recording or, if the rows are channels, set layout", s.Samples, n)
 	case m.MaxComponents > 0 && n > m.MaxComponents:
 		return notice.Unusable.Errorf("%s costs too much beyond %d components, and this job has %d: choose fastica or picard, or lower n_components",
@@ -118,11 +119,17 @@ func checkRank(rec *signal.Recording, s screen.Selection) (err error) {
 func memory(m method.Method, p Params, s screen.Selection) int64 {
 	channels := int64(len(s.Used))
 	n := cmp.Or(p.Int("n_components"), len(s.Used))
+	if p.Text("mixing") != Instantaneous {
+		n = len(s.Used)
+	}
 	bytes := tiles.Bytes(n, s.Samples) + tiles.Bytes(n, min(s.Samples, 1<<17)) // the data, and subsamples of it
 	bytes += 8*channels*channels*int64(32+tiles.Chunks(s.Samples/256, n*n)) + 4<<20
-	if p.Text("mixing") == PostNonlinear {
-		n = len(s.Used)
-		bytes += tiles.Bytes(n, s.Samples) + 48*channels*int64(min(s.Samples, monotone.MaxSamples))
+	switch p.Text("mixing") {
+	case Convolutive:
+		window := cmp.Or(p.Int("window"), min(demix.MostGrowth*usualWindow(s), demix.LongestWindow(n, s.Samples)))
+		bytes += tiles.Bytes(n, s.Samples) + demix.Bytes(n, s.Samples, window)
+	case PostNonlinear:
+		bytes += 48 * channels * int64(min(s.Samples, monotone.MaxSamples))
 	}
 	if m.Memory != nil {
 		bytes += m.Memory(n, s.Samples, p)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,6 +44,9 @@ func Match(model *separation.Model, file *format.File, fitted *screen.Selection,
 	}
 	if fitted != nil && selection.SampleRate == 0 {
 		selection.SampleRate = fitted.SampleRate
+	}
+	if rate := selection.SampleRate; model.SampleRate > 0 && rate > 0 && math.Abs(rate/model.SampleRate-1) > 1e-3 {
+		return Separated{}, notice.Unusable.Errorf("the model holds only at %g Hz and this data is at %g Hz; resample it, or fit it by itself", model.SampleRate, rate)
 	}
 	return Separated{Data{file, selection}, model}, nil
 }

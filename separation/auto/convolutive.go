@@ -36,7 +36,7 @@ type roomSolver struct {
 }
 
 func startConvolutive(p method.ConvolutiveProblem) method.Solver[demix.Filters] {
-	longest := cmp.Or(p.Params.Int("window"), min(4*p.Window, demix.LongestWindow(p.Z.Channels, p.Z.Samples)))
+	longest := cmp.Or(p.Params.Int("window"), min(demix.MostGrowth*p.Window, max(p.Window, demix.LongestWindow(p.Z.Channels, p.Z.Audible()))))
 	return &roomSolver{problem: p, longest: longest, state: demix.New(p.Team, p.Z, min(p.Window, longest))}
 }
 

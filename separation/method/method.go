@@ -13,6 +13,7 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/stft"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/internal/whiten"
+	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/parallel"
 )
 
@@ -30,8 +31,7 @@ type Method struct {
 	Memory func(components, samples int, p Params) int64
 	// MaxComponents is where the cost becomes absurd, or 0 if it does not.
 	MaxComponents int
-	// Temporal marks a method that uses the order of the samples. It gets every row, with gaps mended,
-	// and can separate Gaussian sources.
+	// Temporal marks a method that uses the order of the samples. It gets every row, with gaps mended.
 	Temporal bool
 	// ChoosesWindow marks a convolutive method that tries several windows, unless a job sets one.
 	ChoosesWindow bool
@@ -42,6 +42,12 @@ type Method struct {
 	Convolutive func(ConvolutiveProblem) Solver[demix.Filters]
 	// PostNonlinear starts a solver that learns a map for each channel too. It needs Instantaneous.
 	PostNonlinear func(PostNonlinearProblem) Solver[monotone.Estimate]
+}
+
+// A Reviewer is an instantaneous solver that does not rely on non-Gaussian sources, and so says for
+// itself when its result deserves doubt.
+type Reviewer interface {
+	Review() []notice.Warning
 }
 
 // A Problem is whitened data z to separate.

@@ -51,8 +51,11 @@ const binNoise, meanNoise = 1e-6, 1e-9
 // Frames is how many frames a State takes of so many samples. They overlap by three quarters, or less
 // in a long recording, and are spread thinly over a very long one.
 func Frames(samples, window int) int {
-	return min(stft.Frames(samples, window)-4, max(256, 1<<22/window))
+	return min(max(8, stft.Overlap*samples/window-1), max(256, 1<<22/window))
 }
+
+// MostGrowth is how many times longer than the usual window a method may choose its own.
+const MostGrowth = 4
 
 // LongestWindow is the longest that leaves a bin enough frames for so many channels. It is under
 // stft.MinWindow if none does.
@@ -60,14 +63,15 @@ func LongestWindow(channels, samples int) int {
 	return min(stft.MaxWindow, 1<<bits.Len(uint(samples/max(6, 2*channels)))/2)
 }
 
-// Bytes is the memory that a State holds.
+// Bytes is the memory of a State with its guide, of the Filters of a few epochs, and of filtering.
 func Bytes(channels, samples, window int) int64 {
-	return int64(stft.Groups(window)) * lanes.Width * int64(channels) * int64(16*Frames(samples, window)+64*channels)
+	bins := int64(stft.Groups(window)) * lanes.Width
+	return bins * int64(channels) * int64(24*Frames(samples, window)+96*channels+8*stft.Kept()+32*parallel.Threads())
 }
 
 // New analyses z, whose channels have unit variance, and whitens each bin.
 func New(team *parallel.Team, z stft.Source, window int) *State {
-	n, frames := z.Channels, Frames(z.Samples, window)
+	n, frames := z.Channels, Frames(z.Audible(), window)
 	s := &State{Filters: newFilters(window, n), Team: team, groups: make([]group, stft.Groups(window)), scratch: make([]*workspace, team.Threads())}
 	for range n {
 		s.Powers = append(s.Powers, kernel.New[float32](frames, len(s.groups)*lanes.Width))

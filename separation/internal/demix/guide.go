@@ -31,7 +31,7 @@ func (s *State) Guide(y stft.Source) {
 // Clutter is Σ √|Y| over the spectrograms of y. Among sets of sources that add up to the same
 // recording, the better separated have less, whatever window they were found with.
 func Clutter(team *parallel.Team, y stft.Source, window int) float64 {
-	frames := Frames(y.Samples, window) / 2
+	frames := Frames(y.Audible(), window) / 2
 	spectra, one := stft.Analyse(team, y, window, frames), lanes.Splat(1)
 	sums, ones := make([]float64, len(spectra)), slices.Repeat([]float32{1}, frames*lanes.Width)
 	team.For(len(spectra), func(g, _ int) {

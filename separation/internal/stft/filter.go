@@ -22,7 +22,7 @@ func Filter(source Source, window int, matrices []lanes.Matrix) Source {
 	f.scratch.New = func() any {
 		return &filterSpace{f.newWorkspace(source.Channels), lanes.NewMatrix(len(matrices), source.Channels)}
 	}
-	return Source{matrices[0].Rows(), source.Samples, f.read}
+	return Source{matrices[0].Rows(), source.Samples, f.read, source.Spread}
 }
 
 // A filter keeps its latest frames, since each serves four hops and a reader may want less than one.

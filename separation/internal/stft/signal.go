@@ -15,7 +15,7 @@ const runRows = 512
 func FromSignal(x signal.Signal, centre, scale []float64) Source {
 	samples, n := x.Dims()
 	centre, scale = slices.Repeat(centre, runRows), slices.Repeat(scale, runRows)
-	return Source{n, samples, func(dst kernel.Mat[float32], start int) {
+	return Source{Channels: n, Samples: samples, Read: func(dst kernel.Mat[float32], start int) {
 		buffer := make([]float64, min(runRows, dst.Cols)*n)
 		for done := 0; done < dst.Cols; done += runRows {
 			count := min(runRows, dst.Cols-done)

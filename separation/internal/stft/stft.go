@@ -31,6 +31,8 @@ type Source struct {
 	Channels, Samples int
 	// Read fills dst with the samples from start on, all of which exist. It is safe for concurrent use.
 	Read func(dst kernel.Mat[float32], start int)
+	// Spread is nil if frames are taken evenly.
+	Spread *Spread
 }
 
 // readPadded is like Read, with zeros beyond the ends.
@@ -43,9 +45,6 @@ func (s Source) readPadded(dst kernel.Mat[float32], start int) {
 		s.Read(dst.Part(0, from-start, dst.Rows, to-from), from)
 	}
 }
-
-// Frames is the number of frames that hold any of so many samples.
-func Frames(samples, window int) int { return (samples-1)/(window/Overlap) + Overlap }
 
 // A transform holds what all frames of one window share.
 type transform struct {
@@ -82,7 +81,7 @@ func (t transform) analyse(w *workspace, source Source, start int, use func(chan
 	}
 }
 
-// Analyse gives a channels × frames matrix for each group of bins. The frames are spread evenly over
+// Analyse gives a channels × frames matrix for each group of bins. The frames are spread over
 // the source, from one that is a quarter beyond its start to one that is as far beyond its end.
 func Analyse(team *parallel.Team, source Source, window, frames int) []lanes.Matrix {
 	const together = 4 // frames in a task, whose results are neighbours in memory
@@ -93,7 +92,8 @@ func Analyse(team *parallel.Team, source Source, window, frames int) []lanes.Mat
 			workspaces[thread] = t.newWorkspace(source.Channels)
 		}
 		for frame := task * together; frame < min(frames, (task+1)*together); frame++ {
-			start := int(int64(frame)*int64(source.Samples-window/2)/int64(max(1, frames-1))) - window/4
+			place := source.Spread.place(float64(frame) / float64(max(1, frames-1)))
+			start := int(place*float64(source.Samples-window/2)) - window/4
 			t.analyse(workspaces[thread], source, start, func(channel int, spectrum []lanes.Complex) {
 				for g := range spectrum {
 					*spectra[g].At(channel, frame) = spectrum[g]
@@ -110,9 +110,10 @@ func Collect(team *parallel.Team, s Source, run int) Source {
 	team.For((s.Samples+run-1)/run, func(task, _ int) {
 		s.Read(all.Part(0, task*run, s.Channels, min(run, s.Samples-task*run)), task*run)
 	})
-	return Source{s.Channels, s.Samples, func(dst kernel.Mat[float32], start int) {
+	s.Read = func(dst kernel.Mat[float32], start int) {
 		for j := range dst.Rows {
 			copy(dst.Row(j), all.Row(j)[start:])
 		}
-	}}
+	}
+	return s
 }
