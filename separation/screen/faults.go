@@ -34,7 +34,7 @@ type survey struct {
 func (s *survey) block(b int) span { return part(s.samples, b, s.blocks) }
 
 func findFaults(whole signal.Signal, used []int) faults {
-	const shortestBlock, longestBlock, wantedBlocks, blocksPerTask = 8, 256, 64, 32
+	const shortestBlock, longestBlock, wantedBlocks, blocksPerTask, worthAThread = 8, 256, 64, 32, 1 << 16
 	samples, width := whole.Dims()
 	if samples == 0 || len(used) == 0 {
 		return faults{}
@@ -43,16 +43,20 @@ func findFaults(whole signal.Signal, used []int) faults {
 	s.blocks = max(1, samples/longestBlock, min(wantedBlocks, samples/shortestBlock))
 	s.swings = make([]float64, len(used)*s.blocks)
 
-	found := make([]faults, 1+s.blocks/blocksPerTask)
+	found := make([]faults, 1+min(s.blocks/blocksPerTask, samples*width/worthAThread))
 	parallel.For(len(found), func(task, _ int) {
-		swings, measure := make([]float64, width), swingMeter(whole)
+		low, high := make([]float64, width), make([]float64, width)
+		values := make([]float64, (samples/s.blocks+1)*width)
 		blocks := part(s.blocks, task, len(found))
 		for b := blocks.start; b < blocks.stop; b++ {
-			measure(swings, s.block(b))
+			block := s.block(b)
+			rows := values[:block.len()*width]
+			whole.ReadRows(rows, block.start)
+			signal.Bounds(low, high, rows)
 			finite := true
 			for i, column := range used {
-				s.swings[i*s.blocks+b] = swings[column]
-				finite = finite && swings[column] <= math.MaxFloat64
+				swing := high[column] - low[column]
+				s.swings[i*s.blocks+b], finite = swing, finite && swing <= math.MaxFloat64
 			}
 			if !finite {
 				s.measureAroundGaps(b, &found[task])

@@ -43,3 +43,7 @@ func Collect(s Signal) Dense[float64] {
 	s.ReadRows(data, 0)
 	return Dense[float64]{channels, data}
 }
+
+// Bounds finds the least and greatest value of each channel in one or more rows. A channel that holds
+// NaN or infinity there gets NaN as its greatest.
+func Bounds(low, high, rows []float64) { kernel.Bounds(low, high, rows) }

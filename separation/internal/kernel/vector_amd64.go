@@ -4,6 +4,20 @@ package kernel
 
 import "github.com/unmix-dev/unmix/separation/internal/isa"
 
+func boundsVector(low, high *[8]float64, x []float64, rows, stride int) {
+	if isa.Current == isa.AVX512 {
+		boundsAVX512(low, high, x, rows, stride)
+	} else {
+		boundsAVX2(low, high, x, rows, stride)
+	}
+}
+
+//go:noescape
+func boundsAVX2(low, high *[8]float64, x []float64, rows, stride int)
+
+//go:noescape
+func boundsAVX512(low, high *[8]float64, x []float64, rows, stride int)
+
 func locateVector(places []uint32, y []float32, centre, scale, origin, density, last float32) {
 	if isa.Current == isa.AVX512 {
 		locateAVX512(places, y, centre, scale, origin, density, last)

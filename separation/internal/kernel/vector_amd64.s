@@ -2,6 +2,96 @@
 
 #include "textflag.h"
 
+// func boundsAVX2(low *[8]float64, high *[8]float64, x []float64, rows int, stride int)
+// Requires: AVX
+TEXT ·boundsAVX2(SB), NOSPLIT, $0-56
+	MOVQ    x_base+16(FP), AX
+	MOVQ    stride+48(FP), CX
+	VMOVUPS (AX), Y0
+	VMOVUPS (AX), Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    rows+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      done2
+
+loop1:
+	VMOVUPS (AX), Y3
+	VMINPD  Y3, Y0, Y0
+	VMAXPD  Y3, Y1, Y1
+	VSUBPD  Y3, Y3, Y3
+	VORPD   Y3, Y2, Y2
+	ADDQ    CX, AX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop1
+
+done2:
+	MOVQ    low+0(FP), AX
+	VMOVUPD Y0, (AX)
+	VADDPD  Y2, Y1, Y0
+	MOVQ    high+8(FP), AX
+	VMOVUPD Y0, (AX)
+	MOVQ    x_base+16(FP), AX
+	MOVQ    stride+48(FP), CX
+	VMOVUPS 32(AX), Y0
+	VMOVUPS 32(AX), Y1
+	VXORPS  Y2, Y2, Y2
+	MOVQ    rows+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      done4
+
+loop3:
+	VMOVUPS 32(AX), Y3
+	VMINPD  Y3, Y0, Y0
+	VMAXPD  Y3, Y1, Y1
+	VSUBPD  Y3, Y3, Y3
+	VORPD   Y3, Y2, Y2
+	ADDQ    CX, AX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop3
+
+done4:
+	MOVQ    low+0(FP), AX
+	VMOVUPD Y0, 32(AX)
+	VADDPD  Y2, Y1, Y0
+	MOVQ    high+8(FP), AX
+	VMOVUPD Y0, 32(AX)
+	VZEROUPPER
+	RET
+
+// func boundsAVX512(low *[8]float64, high *[8]float64, x []float64, rows int, stride int)
+// Requires: AVX, AVX512DQ, AVX512F
+TEXT ·boundsAVX512(SB), NOSPLIT, $0-56
+	MOVQ    x_base+16(FP), AX
+	MOVQ    stride+48(FP), CX
+	VMOVUPS (AX), Z0
+	VMOVUPS (AX), Z1
+	VXORPS  Z2, Z2, Z2
+	MOVQ    rows+40(FP), DX
+	CMPQ    DX, $0x00000001
+	JL      done6
+
+loop5:
+	VMOVUPS (AX), Z3
+	VMINPD  Z3, Z0, Z0
+	VMAXPD  Z3, Z1, Z1
+	VSUBPD  Z3, Z3, Z3
+	VORPD   Z3, Z2, Z2
+	ADDQ    CX, AX
+	SUBQ    $0x00000001, DX
+	CMPQ    DX, $0x00000001
+	JGE     loop5
+
+done6:
+	MOVQ    low+0(FP), AX
+	VMOVUPD Z0, (AX)
+	VADDPD  Z2, Z1, Z0
+	MOVQ    high+8(FP), AX
+	VMOVUPD Z0, (AX)
+	VZEROUPPER
+	RET
+
 // func locateAVX2(places []uint32, y []float32, centre float32, scale float32, origin float32, density float32, last float32)
 // Requires: AVX, AVX2, FMA3
 TEXT ·locateAVX2(SB), NOSPLIT, $0-68
@@ -10,9 +100,9 @@ TEXT ·locateAVX2(SB), NOSPLIT, $0-68
 	XORQ DX, DX
 	MOVQ y_len+32(FP), BX
 	CMPQ BX, $0x00000008
-	JL   done2
+	JL   done8
 
-loop1:
+loop7:
 	VMOVUPS      (CX)(DX*4), Y0
 	VBROADCASTSS centre+48(FP), Y1
 	VSUBPS       Y1, Y0, Y0
@@ -65,9 +155,9 @@ loop1:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          loop1
+	JGE          loop7
 
-done2:
+done8:
 	VZEROUPPER
 	RET
 
@@ -109,9 +199,9 @@ TEXT ·locateAVX512(SB), NOSPLIT, $0-68
 	XORQ DX, DX
 	MOVQ y_len+32(FP), BX
 	CMPQ BX, $0x00000010
-	JL   done4
+	JL   done10
 
-loop3:
+loop9:
 	VMOVUPS      (CX)(DX*4), Z0
 	VBROADCASTSS centre+48(FP), Z1
 	VSUBPS       Z1, Z0, Z0
@@ -164,9 +254,9 @@ loop3:
 	ADDQ         $0x00000010, DX
 	SUBQ         $0x00000010, BX
 	CMPQ         BX, $0x00000010
-	JGE          loop3
+	JGE          loop9
 
-done4:
+done10:
 	VZEROUPPER
 	RET
 
@@ -179,9 +269,9 @@ TEXT ·scoreAVX2(SB), NOSPLIT, $0-60
 	XORQ   DX, DX
 	MOVQ   y_len+8(FP), BX
 	CMPQ   BX, $0x00000008
-	JL     done6
+	JL     done12
 
-loop5:
+loop11:
 	VMOVUPS      (AX)(DX*4), Y1
 	VBROADCASTSS centre+32(FP), Y2
 	VSUBPS       Y2, Y1, Y1
@@ -254,9 +344,9 @@ loop5:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          loop5
+	JGE          loop11
 
-done6:
+done12:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -276,9 +366,9 @@ TEXT ·scoreAVX512(SB), NOSPLIT, $0-60
 	XORQ   DX, DX
 	MOVQ   y_len+8(FP), BX
 	CMPQ   BX, $0x00000010
-	JL     done8
+	JL     done14
 
-loop7:
+loop13:
 	VMOVUPS      (AX)(DX*4), Z1
 	VBROADCASTSS centre+32(FP), Z2
 	VSUBPS       Z2, Z1, Z1
@@ -359,9 +449,9 @@ loop7:
 	ADDQ         $0x00000010, DX
 	SUBQ         $0x00000010, BX
 	CMPQ         BX, $0x00000010
-	JGE          loop7
+	JGE          loop13
 
-done8:
+done14:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -382,17 +472,17 @@ TEXT ·widenAVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000004
-	JL   done10
+	JL   done16
 
-loop9:
+loop15:
 	VCVTPS2PD (CX)(DX*4), Y0
 	VMOVUPD   Y0, (AX)(DX*8)
 	ADDQ      $0x00000004, DX
 	SUBQ      $0x00000004, BX
 	CMPQ      BX, $0x00000004
-	JGE       loop9
+	JGE       loop15
 
-done10:
+done16:
 	VZEROUPPER
 	RET
 
@@ -404,17 +494,17 @@ TEXT ·widenAVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000008
-	JL   done12
+	JL   done18
 
-loop11:
+loop17:
 	VCVTPS2PD (CX)(DX*4), Z0
 	VMOVUPD   Z0, (AX)(DX*8)
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
 	CMPQ      BX, $0x00000008
-	JGE       loop11
+	JGE       loop17
 
-done12:
+done18:
 	VZEROUPPER
 	RET
 
@@ -426,18 +516,18 @@ TEXT ·addWidenedAVX2(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000004
-	JL   done14
+	JL   done20
 
-loop13:
+loop19:
 	VCVTPS2PD (CX)(DX*4), Y0
 	VADDPD    (AX)(DX*8), Y0, Y0
 	VMOVUPD   Y0, (AX)(DX*8)
 	ADDQ      $0x00000004, DX
 	SUBQ      $0x00000004, BX
 	CMPQ      BX, $0x00000004
-	JGE       loop13
+	JGE       loop19
 
-done14:
+done20:
 	VZEROUPPER
 	RET
 
@@ -449,18 +539,18 @@ TEXT ·addWidenedAVX512(SB), NOSPLIT, $0-48
 	XORQ DX, DX
 	MOVQ x_len+32(FP), BX
 	CMPQ BX, $0x00000008
-	JL   done16
+	JL   done22
 
-loop15:
+loop21:
 	VCVTPS2PD (CX)(DX*4), Z0
 	VADDPD    (AX)(DX*8), Z0, Z0
 	VMOVUPD   Z0, (AX)(DX*8)
 	ADDQ      $0x00000008, DX
 	SUBQ      $0x00000008, BX
 	CMPQ      BX, $0x00000008
-	JGE       loop15
+	JGE       loop21
 
-done16:
+done22:
 	VZEROUPPER
 	RET
 
@@ -473,9 +563,9 @@ TEXT ·standardizeAVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+8(FP), SI
 	CMPQ SI, $0x00000004
-	JL   done18
+	JL   done24
 
-loop17:
+loop23:
 	VMOVUPS (AX)(BX*8), Y0
 	VSUBPD  (CX)(BX*8), Y0, Y0
 	VMULPD  (DX)(BX*8), Y0, Y0
@@ -483,9 +573,9 @@ loop17:
 	ADDQ    $0x00000004, BX
 	SUBQ    $0x00000004, SI
 	CMPQ    SI, $0x00000004
-	JGE     loop17
+	JGE     loop23
 
-done18:
+done24:
 	VZEROUPPER
 	RET
 
@@ -498,9 +588,9 @@ TEXT ·standardizeAVX512(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+8(FP), SI
 	CMPQ SI, $0x00000008
-	JL   done20
+	JL   done26
 
-loop19:
+loop25:
 	VMOVUPS (AX)(BX*8), Z0
 	VSUBPD  (CX)(BX*8), Z0, Z0
 	VMULPD  (DX)(BX*8), Z0, Z0
@@ -508,9 +598,9 @@ loop19:
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     loop19
+	JGE     loop25
 
-done20:
+done26:
 	VZEROUPPER
 	RET
 
@@ -524,9 +614,9 @@ TEXT ·rotateAVX2(SB), NOSPLIT, $0-64
 	XORQ         DX, DX
 	MOVQ         x_len+8(FP), BX
 	CMPQ         BX, $0x00000004
-	JL           done22
+	JL           done28
 
-loop21:
+loop27:
 	VMOVUPS      (AX)(DX*8), Y2
 	VMOVUPS      (CX)(DX*8), Y3
 	VMULPD       Y2, Y0, Y4
@@ -538,9 +628,9 @@ loop21:
 	ADDQ         $0x00000004, DX
 	SUBQ         $0x00000004, BX
 	CMPQ         BX, $0x00000004
-	JGE          loop21
+	JGE          loop27
 
-done22:
+done28:
 	VZEROUPPER
 	RET
 
@@ -554,9 +644,9 @@ TEXT ·rotateAVX512(SB), NOSPLIT, $0-64
 	XORQ         DX, DX
 	MOVQ         x_len+8(FP), BX
 	CMPQ         BX, $0x00000008
-	JL           done24
+	JL           done30
 
-loop23:
+loop29:
 	VMOVUPS      (AX)(DX*8), Z2
 	VMOVUPS      (CX)(DX*8), Z3
 	VMULPD       Z2, Z0, Z4
@@ -568,9 +658,9 @@ loop23:
 	ADDQ         $0x00000008, DX
 	SUBQ         $0x00000008, BX
 	CMPQ         BX, $0x00000008
-	JGE          loop23
+	JGE          loop29
 
-done24:
+done30:
 	VZEROUPPER
 	RET
 
@@ -583,18 +673,18 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+32(FP), SI
 	CMPQ SI, $0x00000008
-	JL   done26
+	JL   done32
 
-loop25:
+loop31:
 	VMOVUPS (CX)(BX*4), Y0
 	VMULPS  (DX)(BX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(BX*4)
 	ADDQ    $0x00000008, BX
 	SUBQ    $0x00000008, SI
 	CMPQ    SI, $0x00000008
-	JGE     loop25
+	JGE     loop31
 
-done26:
+done32:
 	VZEROUPPER
 	RET
 
@@ -607,18 +697,18 @@ TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
 	XORQ BX, BX
 	MOVQ x_len+32(FP), SI
 	CMPQ SI, $0x00000010
-	JL   done28
+	JL   done34
 
-loop27:
+loop33:
 	VMOVUPS (CX)(BX*4), Z0
 	VMULPS  (DX)(BX*4), Z0, Z0
 	VMOVUPS Z0, (AX)(BX*4)
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop27
+	JGE     loop33
 
-done28:
+done34:
 	VZEROUPPER
 	RET
 
@@ -629,9 +719,9 @@ TEXT ·expAVX2(SB), NOSPLIT, $0-24
 	XORQ CX, CX
 	MOVQ x_len+8(FP), DX
 	CMPQ DX, $0x00000008
-	JL   done30
+	JL   done36
 
-loop29:
+loop35:
 	VMOVUPS      (AX)(CX*4), Y0
 	VBROADCASTSS xc22c0000<>+0(SB), Y1
 	VMAXPS       Y1, Y0, Y0
@@ -666,9 +756,9 @@ loop29:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VZEROUPPER
 	RET
 
@@ -709,9 +799,9 @@ TEXT ·expAVX512(SB), NOSPLIT, $0-24
 	XORQ CX, CX
 	MOVQ x_len+8(FP), DX
 	CMPQ DX, $0x00000010
-	JL   done32
+	JL   done38
 
-loop31:
+loop37:
 	VMOVUPS      (AX)(CX*4), Z0
 	VBROADCASTSS xc22c0000<>+0(SB), Z1
 	VMAXPS       Z1, Z0, Z0
@@ -746,9 +836,9 @@ loop31:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop31
+	JGE          loop37
 
-done32:
+done38:
 	VZEROUPPER
 	RET
 
@@ -760,9 +850,9 @@ TEXT ·entropyAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done34
+	JL     done40
 
-loop33:
+loop39:
 	VMOVUPS      (AX)(CX*4), Y1
 	VBROADCASTSS x0da24260<>+0(SB), Y2
 	VMAXPS       Y2, Y1, Y2
@@ -792,9 +882,9 @@ loop33:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop33
+	JGE          loop39
 
-done34:
+done40:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -816,9 +906,9 @@ TEXT ·entropyAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done36
+	JL     done42
 
-loop35:
+loop41:
 	VMOVUPS      (AX)(CX*4), Z1
 	VBROADCASTSS x0da24260<>+0(SB), Z2
 	VMAXPS       Z2, Z1, Z2
@@ -848,9 +938,9 @@ loop35:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop35
+	JGE          loop41
 
-done36:
+done42:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -871,9 +961,9 @@ TEXT ·tanhAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done38
+	JL     done44
 
-loop37:
+loop43:
 	VMOVUPS      (AX)(CX*4), Y1
 	VBROADCASTSS x7fffffff<>+0(SB), Y2
 	VANDPS       Y2, Y1, Y2
@@ -921,9 +1011,9 @@ loop37:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop37
+	JGE          loop43
 
-done38:
+done44:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -945,9 +1035,9 @@ TEXT ·tanhAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done40
+	JL     done46
 
-loop39:
+loop45:
 	VMOVUPS      (AX)(CX*4), Z1
 	VBROADCASTSS x7fffffff<>+0(SB), Z2
 	VANDPS       Z2, Z1, Z2
@@ -995,9 +1085,9 @@ loop39:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop39
+	JGE          loop45
 
-done40:
+done46:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -1018,9 +1108,9 @@ TEXT ·bellAVX2(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000008
-	JL     done42
+	JL     done48
 
-loop41:
+loop47:
 	VMOVUPS      (AX)(CX*4), Y1
 	VMULPS       Y1, Y1, Y2
 	VBROADCASTSS xbf000000<>+0(SB), Y3
@@ -1061,9 +1151,9 @@ loop41:
 	ADDQ         $0x00000008, CX
 	SUBQ         $0x00000008, DX
 	CMPQ         DX, $0x00000008
-	JGE          loop41
+	JGE          loop47
 
-done42:
+done48:
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
 	VPERMILPS    $0x4e, X1, X0
@@ -1085,9 +1175,9 @@ TEXT ·bellAVX512(SB), NOSPLIT, $0-28
 	XORQ   CX, CX
 	MOVQ   x_len+8(FP), DX
 	CMPQ   DX, $0x00000010
-	JL     done44
+	JL     done50
 
-loop43:
+loop49:
 	VMOVUPS      (AX)(CX*4), Z1
 	VMULPS       Z1, Z1, Z2
 	VBROADCASTSS xbf000000<>+0(SB), Z3
@@ -1128,9 +1218,9 @@ loop43:
 	ADDQ         $0x00000010, CX
 	SUBQ         $0x00000010, DX
 	CMPQ         DX, $0x00000010
-	JGE          loop43
+	JGE          loop49
 
-done44:
+done50:
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
 	VEXTRACTF32X4 $0x01, Y1, X0
@@ -1154,9 +1244,9 @@ TEXT ·logCoshAVX2(SB), NOSPLIT, $0-80
 	XORQ   BX, BX
 	MOVQ   x_len+56(FP), SI
 	CMPQ   SI, $0x00000008
-	JL     done46
+	JL     done52
 
-loop45:
+loop51:
 	VMOVUPS      (DX)(BX*4), Y2
 	VBROADCASTSS x7fffffff<>+0(SB), Y3
 	VANDPS       Y3, Y2, Y3
@@ -1233,9 +1323,9 @@ loop45:
 	ADDQ         $0x00000008, BX
 	SUBQ         $0x00000008, SI
 	CMPQ         SI, $0x00000008
-	JGE          loop45
+	JGE          loop51
 
-done46:
+done52:
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPS       X0, X2, X2
 	VPERMILPS    $0x4e, X2, X0
@@ -1264,9 +1354,9 @@ TEXT ·logCoshAVX512(SB), NOSPLIT, $0-80
 	XORQ   BX, BX
 	MOVQ   x_len+56(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     done48
+	JL     done54
 
-loop47:
+loop53:
 	VMOVUPS      (DX)(BX*4), Z2
 	VBROADCASTSS x7fffffff<>+0(SB), Z3
 	VANDPS       Z3, Z2, Z3
@@ -1343,9 +1433,9 @@ loop47:
 	ADDQ         $0x00000010, BX
 	SUBQ         $0x00000010, SI
 	CMPQ         SI, $0x00000010
-	JGE          loop47
+	JGE          loop53
 
-done48:
+done54:
 	VEXTRACTF64X4 $0x01, Z0, Y2
 	VADDPS        Y0, Y2, Y2
 	VEXTRACTF32X4 $0x01, Y2, X0
@@ -1375,17 +1465,17 @@ TEXT ·mul32AVX2(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000018
-	JL   done50
+	JL   done56
 
-loop49:
+loop55:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done52
+	JL   done58
 
-loop51:
+loop57:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1399,7 +1489,7 @@ loop51:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh53
+	JE      fresh59
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1430,7 +1520,7 @@ loop51:
 	VMOVUPS Y11, Y11
 	ADDQ    cRow+72(FP), R9
 
-fresh53:
+fresh59:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1438,9 +1528,9 @@ fresh53:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done55
+	JL   done61
 
-loop54:
+loop60:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VMOVUPS      64(R10), Y14
@@ -1464,9 +1554,9 @@ loop54:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop54
+	JGE          loop60
 
-done55:
+done61:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1486,13 +1576,13 @@ done55:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop51
+	JGE     loop57
 
-done52:
+done58:
 	CMPQ R8, $0x00000002
-	JL   done57
+	JL   done63
 
-loop56:
+loop62:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1500,7 +1590,7 @@ loop56:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh58
+	JE      fresh64
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1517,7 +1607,7 @@ loop56:
 	VMOVUPS Y5, Y5
 	ADDQ    cRow+72(FP), R9
 
-fresh58:
+fresh64:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1525,9 +1615,9 @@ fresh58:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done60
+	JL   done66
 
-loop59:
+loop65:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VMOVUPS      64(R10), Y8
@@ -1543,9 +1633,9 @@ loop59:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop59
+	JGE          loop65
 
-done60:
+done66:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1557,18 +1647,18 @@ done60:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop56
+	JGE     loop62
 
-done57:
+done63:
 	CMPQ R8, $0x00000001
-	JL   done62
+	JL   done68
 
-loop61:
+loop67:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh63
+	JE      fresh69
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1578,7 +1668,7 @@ loop61:
 	VMOVUPS Y2, Y2
 	ADDQ    cRow+72(FP), R9
 
-fresh63:
+fresh69:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1586,9 +1676,9 @@ fresh63:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done65
+	JL   done71
 
-loop64:
+loop70:
 	VMOVUPS      (R10), Y3
 	VMOVUPS      32(R10), Y4
 	VMOVUPS      64(R10), Y5
@@ -1600,9 +1690,9 @@ loop64:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop64
+	JGE          loop70
 
-done65:
+done71:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -1610,27 +1700,27 @@ done65:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop61
+	JGE     loop67
 
-done62:
+done68:
 	ADDQ $0x00000060, BX
 	SUBQ $0x00000018, DX
 	CMPQ DX, $0x00000018
-	JGE  loop49
+	JGE  loop55
 
-done50:
+done56:
 	CMPQ DX, $0x00000010
-	JL   done67
+	JL   done73
 
-loop66:
+loop72:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done69
+	JL   done75
 
-loop68:
+loop74:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -1640,7 +1730,7 @@ loop68:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh70
+	JE      fresh76
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1663,7 +1753,7 @@ loop68:
 	VMOVUPS Y7, Y7
 	ADDQ    cRow+72(FP), R9
 
-fresh70:
+fresh76:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1671,9 +1761,9 @@ fresh70:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done72
+	JL   done78
 
-loop71:
+loop77:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSS (R9), Y10
@@ -1692,9 +1782,9 @@ loop71:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop71
+	JGE          loop77
 
-done72:
+done78:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -1710,19 +1800,19 @@ done72:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop68
+	JGE     loop74
 
-done69:
+done75:
 	CMPQ R8, $0x00000002
-	JL   done74
+	JL   done80
 
-loop73:
+loop79:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh75
+	JE      fresh81
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1735,7 +1825,7 @@ loop73:
 	VMOVUPS Y3, Y3
 	ADDQ    cRow+72(FP), R9
 
-fresh75:
+fresh81:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1743,9 +1833,9 @@ fresh75:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done77
+	JL   done83
 
-loop76:
+loop82:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSS (R9), Y6
@@ -1758,9 +1848,9 @@ loop76:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop76
+	JGE          loop82
 
-done77:
+done83:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -1770,17 +1860,17 @@ done77:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop73
+	JGE     loop79
 
-done74:
+done80:
 	CMPQ R8, $0x00000001
-	JL   done79
+	JL   done85
 
-loop78:
+loop84:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh80
+	JE      fresh86
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -1788,7 +1878,7 @@ loop78:
 	VMOVUPS Y1, Y1
 	ADDQ    cRow+72(FP), R9
 
-fresh80:
+fresh86:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1796,9 +1886,9 @@ fresh80:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done82
+	JL   done88
 
-loop81:
+loop87:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSS (R9), Y4
@@ -1808,27 +1898,27 @@ loop81:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop81
+	JGE          loop87
 
-done82:
+done88:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop78
+	JGE     loop84
 
-done79:
+done85:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000010, DX
 	CMPQ DX, $0x00000010
-	JGE  loop66
+	JGE  loop72
 
-done67:
-loop83:
+done73:
+loop89:
 	CMPQ    DX, $0x00000000
-	JLE     done84
+	JLE     done90
 	MOVQ    $0x00000008, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -1840,15 +1930,15 @@ loop83:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done86
+	JL      done92
 
-loop85:
+loop91:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh87
+	JE         fresh93
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -1863,7 +1953,7 @@ loop85:
 	VMOVUPS    Y4, Y4
 	ADDQ       cRow+72(FP), R9
 
-fresh87:
+fresh93:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1871,9 +1961,9 @@ fresh87:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done89
+	JL   done95
 
-loop88:
+loop94:
 	VMASKMOVPS   (R10), Y0, Y5
 	VBROADCASTSS (R9), Y6
 	VFMADD231PS  Y5, Y6, Y1
@@ -1887,9 +1977,9 @@ loop88:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop88
+	JGE          loop94
 
-done89:
+done95:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -1901,17 +1991,17 @@ done89:
 	LEAQ       (SI)(AX*4), SI
 	SUBQ       $0x00000004, R8
 	CMPQ       R8, $0x00000004
-	JGE        loop85
+	JGE        loop91
 
-done86:
+done92:
 	CMPQ R8, $0x00000002
-	JL   done91
+	JL   done97
 
-loop90:
+loop96:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh92
+	JE         fresh98
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -1920,7 +2010,7 @@ loop90:
 	VMOVUPS    Y2, Y2
 	ADDQ       cRow+72(FP), R9
 
-fresh92:
+fresh98:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1928,9 +2018,9 @@ fresh92:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done94
+	JL   done100
 
-loop93:
+loop99:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSS (R9), Y4
 	VFMADD231PS  Y3, Y4, Y1
@@ -1940,9 +2030,9 @@ loop93:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop93
+	JGE          loop99
 
-done94:
+done100:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -1950,22 +2040,22 @@ done94:
 	LEAQ       (SI)(AX*2), SI
 	SUBQ       $0x00000002, R8
 	CMPQ       R8, $0x00000002
-	JGE        loop90
+	JGE        loop96
 
-done91:
+done97:
 	CMPQ R8, $0x00000001
-	JL   done96
+	JL   done102
 
-loop95:
+loop101:
 	VXORPS     Y1, Y1, Y1
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh97
+	JE         fresh103
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
 	ADDQ       cRow+72(FP), R9
 
-fresh97:
+fresh103:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -1973,9 +2063,9 @@ fresh97:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done99
+	JL   done105
 
-loop98:
+loop104:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSS (R9), Y3
 	VFMADD231PS  Y2, Y3, Y1
@@ -1983,22 +2073,22 @@ loop98:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop98
+	JGE          loop104
 
-done99:
+done105:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	LEAQ       (SI)(AX*1), SI
 	SUBQ       $0x00000001, R8
 	CMPQ       R8, $0x00000001
-	JGE        loop95
+	JGE        loop101
 
-done96:
+done102:
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000008, DX
-	JMP  loop83
+	JMP  loop89
 
-done84:
+done90:
 	VZEROUPPER
 	RET
 
@@ -2020,17 +2110,17 @@ TEXT ·mul32AVX512(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000040
-	JL   done101
+	JL   done107
 
-loop100:
+loop106:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done103
+	JL   done109
 
-loop102:
+loop108:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2048,7 +2138,7 @@ loop102:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh104
+	JE      fresh110
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2087,7 +2177,7 @@ loop102:
 	VMOVUPS Z15, Z15
 	ADDQ    cRow+72(FP), R9
 
-fresh104:
+fresh110:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2095,9 +2185,9 @@ fresh104:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done106
+	JL   done112
 
-loop105:
+loop111:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VMOVUPS      128(R10), Z18
@@ -2126,9 +2216,9 @@ loop105:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop105
+	JGE          loop111
 
-done106:
+done112:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2152,13 +2242,13 @@ done106:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop102
+	JGE     loop108
 
-done103:
+done109:
 	CMPQ R8, $0x00000002
-	JL   done108
+	JL   done114
 
-loop107:
+loop113:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2168,7 +2258,7 @@ loop107:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh109
+	JE      fresh115
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2189,7 +2279,7 @@ loop107:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh109:
+fresh115:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2197,9 +2287,9 @@ fresh109:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done111
+	JL   done117
 
-loop110:
+loop116:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -2218,9 +2308,9 @@ loop110:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop110
+	JGE          loop116
 
-done111:
+done117:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2234,19 +2324,19 @@ done111:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop107
+	JGE     loop113
 
-done108:
+done114:
 	CMPQ R8, $0x00000001
-	JL   done113
+	JL   done119
 
-loop112:
+loop118:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh114
+	JE      fresh120
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2258,7 +2348,7 @@ loop112:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh114:
+fresh120:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2266,9 +2356,9 @@ fresh114:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done116
+	JL   done122
 
-loop115:
+loop121:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -2282,9 +2372,9 @@ loop115:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop115
+	JGE          loop121
 
-done116:
+done122:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -2293,27 +2383,27 @@ done116:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop112
+	JGE     loop118
 
-done113:
+done119:
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000040, DX
 	CMPQ DX, $0x00000040
-	JGE  loop100
+	JGE  loop106
 
-done101:
+done107:
 	CMPQ DX, $0x00000020
-	JL   done118
+	JL   done124
 
-loop117:
+loop123:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done120
+	JL   done126
 
-loop119:
+loop125:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -2323,7 +2413,7 @@ loop119:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh121
+	JE      fresh127
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2346,7 +2436,7 @@ loop119:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh121:
+fresh127:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2354,9 +2444,9 @@ fresh121:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done123
+	JL   done129
 
-loop122:
+loop128:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSS (R9), Z10
@@ -2375,9 +2465,9 @@ loop122:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop122
+	JGE          loop128
 
-done123:
+done129:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -2393,19 +2483,19 @@ done123:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop119
+	JGE     loop125
 
-done120:
+done126:
 	CMPQ R8, $0x00000002
-	JL   done125
+	JL   done131
 
-loop124:
+loop130:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh126
+	JE      fresh132
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2418,7 +2508,7 @@ loop124:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh126:
+fresh132:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2426,9 +2516,9 @@ fresh126:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done128
+	JL   done134
 
-loop127:
+loop133:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VBROADCASTSS (R9), Z6
@@ -2441,9 +2531,9 @@ loop127:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop127
+	JGE          loop133
 
-done128:
+done134:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -2453,17 +2543,17 @@ done128:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop124
+	JGE     loop130
 
-done125:
+done131:
 	CMPQ R8, $0x00000001
-	JL   done130
+	JL   done136
 
-loop129:
+loop135:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh131
+	JE      fresh137
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -2471,7 +2561,7 @@ loop129:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh131:
+fresh137:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2479,9 +2569,9 @@ fresh131:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done133
+	JL   done139
 
-loop132:
+loop138:
 	VMOVUPS      (R10), Z2
 	VMOVUPS      64(R10), Z3
 	VBROADCASTSS (R9), Z4
@@ -2491,27 +2581,27 @@ loop132:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop132
+	JGE          loop138
 
-done133:
+done139:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop129
+	JGE     loop135
 
-done130:
+done136:
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop117
+	JGE  loop123
 
-done118:
-loop134:
+done124:
+loop140:
 	CMPQ    DX, $0x00000000
-	JLE     done135
+	JLE     done141
 	MOVQ    $0x00000010, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -2524,15 +2614,15 @@ loop134:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done137
+	JL      done143
 
-loop136:
+loop142:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh138
+	JE      fresh144
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
@@ -2551,7 +2641,7 @@ loop136:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh138:
+fresh144:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2559,9 +2649,9 @@ fresh138:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done140
+	JL   done146
 
-loop139:
+loop145:
 	VXORPS       Z4, Z4, Z4
 	VMOVUPS      (R10), K1, Z4
 	VBROADCASTSS (R9), Z5
@@ -2576,9 +2666,9 @@ loop139:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop139
+	JGE          loop145
 
-done140:
+done146:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPS Z1, K1, (DI)
@@ -2590,17 +2680,17 @@ done140:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop136
+	JGE     loop142
 
-done137:
+done143:
 	CMPQ R8, $0x00000002
-	JL   done142
+	JL   done148
 
-loop141:
+loop147:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh143
+	JE      fresh149
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
@@ -2611,7 +2701,7 @@ loop141:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh143:
+fresh149:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2619,9 +2709,9 @@ fresh143:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done145
+	JL   done151
 
-loop144:
+loop150:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPS      (R10), K1, Z2
 	VBROADCASTSS (R9), Z3
@@ -2632,9 +2722,9 @@ loop144:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop144
+	JGE          loop150
 
-done145:
+done151:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPS Z1, K1, (DI)
@@ -2642,23 +2732,23 @@ done145:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop141
+	JGE     loop147
 
-done142:
+done148:
 	CMPQ R8, $0x00000001
-	JL   done147
+	JL   done153
 
-loop146:
+loop152:
 	VXORPS  Z0, Z0, Z0
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh148
+	JE      fresh154
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPS (R9), K1, Z0
 	VMOVUPS Z0, Z0
 	ADDQ    cRow+72(FP), R9
 
-fresh148:
+fresh154:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2666,9 +2756,9 @@ fresh148:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done150
+	JL   done156
 
-loop149:
+loop155:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPS      (R10), K1, Z1
 	VBROADCASTSS (R9), Z2
@@ -2677,22 +2767,22 @@ loop149:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop149
+	JGE          loop155
 
-done150:
+done156:
 	VMOVUPS Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop146
+	JGE     loop152
 
-done147:
+done153:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000010, DX
-	JMP  loop134
+	JMP  loop140
 
-done135:
+done141:
 	VZEROUPPER
 	RET
 
@@ -2704,17 +2794,17 @@ TEXT ·mul64AVX2(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x0000000c
-	JL   done152
+	JL   done158
 
-loop151:
+loop157:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done154
+	JL   done160
 
-loop153:
+loop159:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2728,7 +2818,7 @@ loop153:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh155
+	JE      fresh161
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2759,7 +2849,7 @@ loop153:
 	VMOVUPS Y11, Y11
 	ADDQ    cRow+72(FP), R9
 
-fresh155:
+fresh161:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2767,9 +2857,9 @@ fresh155:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done157
+	JL   done163
 
-loop156:
+loop162:
 	VMOVUPS      (R10), Y12
 	VMOVUPS      32(R10), Y13
 	VMOVUPS      64(R10), Y14
@@ -2793,9 +2883,9 @@ loop156:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop156
+	JGE          loop162
 
-done157:
+done163:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2815,13 +2905,13 @@ done157:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop153
+	JGE     loop159
 
-done154:
+done160:
 	CMPQ R8, $0x00000002
-	JL   done159
+	JL   done165
 
-loop158:
+loop164:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2829,7 +2919,7 @@ loop158:
 	VXORPS  Y4, Y4, Y4
 	VXORPS  Y5, Y5, Y5
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh160
+	JE      fresh166
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2846,7 +2936,7 @@ loop158:
 	VMOVUPS Y5, Y5
 	ADDQ    cRow+72(FP), R9
 
-fresh160:
+fresh166:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2854,9 +2944,9 @@ fresh160:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done162
+	JL   done168
 
-loop161:
+loop167:
 	VMOVUPS      (R10), Y6
 	VMOVUPS      32(R10), Y7
 	VMOVUPS      64(R10), Y8
@@ -2872,9 +2962,9 @@ loop161:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop161
+	JGE          loop167
 
-done162:
+done168:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2886,18 +2976,18 @@ done162:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop158
+	JGE     loop164
 
-done159:
+done165:
 	CMPQ R8, $0x00000001
-	JL   done164
+	JL   done170
 
-loop163:
+loop169:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh165
+	JE      fresh171
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2907,7 +2997,7 @@ loop163:
 	VMOVUPS Y2, Y2
 	ADDQ    cRow+72(FP), R9
 
-fresh165:
+fresh171:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -2915,9 +3005,9 @@ fresh165:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done167
+	JL   done173
 
-loop166:
+loop172:
 	VMOVUPS      (R10), Y3
 	VMOVUPS      32(R10), Y4
 	VMOVUPS      64(R10), Y5
@@ -2929,9 +3019,9 @@ loop166:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop166
+	JGE          loop172
 
-done167:
+done173:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	VMOVUPS Y2, 64(DI)
@@ -2939,27 +3029,27 @@ done167:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop163
+	JGE     loop169
 
-done164:
+done170:
 	ADDQ $0x00000060, BX
 	SUBQ $0x0000000c, DX
 	CMPQ DX, $0x0000000c
-	JGE  loop151
+	JGE  loop157
 
-done152:
+done158:
 	CMPQ DX, $0x00000008
-	JL   done169
+	JL   done175
 
-loop168:
+loop174:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done171
+	JL   done177
 
-loop170:
+loop176:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -2969,7 +3059,7 @@ loop170:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh172
+	JE      fresh178
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -2992,7 +3082,7 @@ loop170:
 	VMOVUPS Y7, Y7
 	ADDQ    cRow+72(FP), R9
 
-fresh172:
+fresh178:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3000,9 +3090,9 @@ fresh172:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done174
+	JL   done180
 
-loop173:
+loop179:
 	VMOVUPS      (R10), Y8
 	VMOVUPS      32(R10), Y9
 	VBROADCASTSD (R9), Y10
@@ -3021,9 +3111,9 @@ loop173:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop173
+	JGE          loop179
 
-done174:
+done180:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3039,19 +3129,19 @@ done174:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop170
+	JGE     loop176
 
-done171:
+done177:
 	CMPQ R8, $0x00000002
-	JL   done176
+	JL   done182
 
-loop175:
+loop181:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh177
+	JE      fresh183
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -3064,7 +3154,7 @@ loop175:
 	VMOVUPS Y3, Y3
 	ADDQ    cRow+72(FP), R9
 
-fresh177:
+fresh183:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3072,9 +3162,9 @@ fresh177:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done179
+	JL   done185
 
-loop178:
+loop184:
 	VMOVUPS      (R10), Y4
 	VMOVUPS      32(R10), Y5
 	VBROADCASTSD (R9), Y6
@@ -3087,9 +3177,9 @@ loop178:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop178
+	JGE          loop184
 
-done179:
+done185:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3099,17 +3189,17 @@ done179:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop175
+	JGE     loop181
 
-done176:
+done182:
 	CMPQ R8, $0x00000001
-	JL   done181
+	JL   done187
 
-loop180:
+loop186:
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh182
+	JE      fresh188
 	MOVQ    DI, R9
 	VMOVUPS (R9), Y0
 	VMOVUPS Y0, Y0
@@ -3117,7 +3207,7 @@ loop180:
 	VMOVUPS Y1, Y1
 	ADDQ    cRow+72(FP), R9
 
-fresh182:
+fresh188:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3125,9 +3215,9 @@ fresh182:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done184
+	JL   done190
 
-loop183:
+loop189:
 	VMOVUPS      (R10), Y2
 	VMOVUPS      32(R10), Y3
 	VBROADCASTSD (R9), Y4
@@ -3137,27 +3227,27 @@ loop183:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop183
+	JGE          loop189
 
-done184:
+done190:
 	VMOVUPS Y0, (DI)
 	VMOVUPS Y1, 32(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop180
+	JGE     loop186
 
-done181:
+done187:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, DX
 	CMPQ DX, $0x00000008
-	JGE  loop168
+	JGE  loop174
 
-done169:
-loop185:
+done175:
+loop191:
 	CMPQ    DX, $0x00000000
-	JLE     done186
+	JLE     done192
 	MOVQ    $0x00000004, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -3169,15 +3259,15 @@ loop185:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done188
+	JL      done194
 
-loop187:
+loop193:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
 	VXORPS     Y4, Y4, Y4
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh189
+	JE         fresh195
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -3192,7 +3282,7 @@ loop187:
 	VMOVUPS    Y4, Y4
 	ADDQ       cRow+72(FP), R9
 
-fresh189:
+fresh195:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3200,9 +3290,9 @@ fresh189:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done191
+	JL   done197
 
-loop190:
+loop196:
 	VMASKMOVPS   (R10), Y0, Y5
 	VBROADCASTSD (R9), Y6
 	VFMADD231PD  Y5, Y6, Y1
@@ -3216,9 +3306,9 @@ loop190:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop190
+	JGE          loop196
 
-done191:
+done197:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -3230,17 +3320,17 @@ done191:
 	LEAQ       (SI)(AX*4), SI
 	SUBQ       $0x00000004, R8
 	CMPQ       R8, $0x00000004
-	JGE        loop187
+	JGE        loop193
 
-done188:
+done194:
 	CMPQ R8, $0x00000002
-	JL   done193
+	JL   done199
 
-loop192:
+loop198:
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh194
+	JE         fresh200
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
@@ -3249,7 +3339,7 @@ loop192:
 	VMOVUPS    Y2, Y2
 	ADDQ       cRow+72(FP), R9
 
-fresh194:
+fresh200:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3257,9 +3347,9 @@ fresh194:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done196
+	JL   done202
 
-loop195:
+loop201:
 	VMASKMOVPS   (R10), Y0, Y3
 	VBROADCASTSD (R9), Y4
 	VFMADD231PD  Y3, Y4, Y1
@@ -3269,9 +3359,9 @@ loop195:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop195
+	JGE          loop201
 
-done196:
+done202:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	VMASKMOVPS Y2, Y0, (DI)
@@ -3279,22 +3369,22 @@ done196:
 	LEAQ       (SI)(AX*2), SI
 	SUBQ       $0x00000002, R8
 	CMPQ       R8, $0x00000002
-	JGE        loop192
+	JGE        loop198
 
-done193:
+done199:
 	CMPQ R8, $0x00000001
-	JL   done198
+	JL   done204
 
-loop197:
+loop203:
 	VXORPS     Y1, Y1, Y1
 	CMPQ       add+128(FP), $0x00000000
-	JE         fresh199
+	JE         fresh205
 	MOVQ       DI, R9
 	VMASKMOVPS (R9), Y0, Y1
 	VMOVUPS    Y1, Y1
 	ADDQ       cRow+72(FP), R9
 
-fresh199:
+fresh205:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3302,9 +3392,9 @@ fresh199:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done201
+	JL   done207
 
-loop200:
+loop206:
 	VMASKMOVPS   (R10), Y0, Y2
 	VBROADCASTSD (R9), Y3
 	VFMADD231PD  Y2, Y3, Y1
@@ -3312,22 +3402,22 @@ loop200:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop200
+	JGE          loop206
 
-done201:
+done207:
 	VMASKMOVPS Y1, Y0, (DI)
 	ADDQ       cRow+72(FP), DI
 	LEAQ       (SI)(AX*1), SI
 	SUBQ       $0x00000001, R8
 	CMPQ       R8, $0x00000001
-	JGE        loop197
+	JGE        loop203
 
-done198:
+done204:
 	ADDQ $0x00000020, BX
 	SUBQ $0x00000004, DX
-	JMP  loop185
+	JMP  loop191
 
-done186:
+done192:
 	VZEROUPPER
 	RET
 
@@ -3339,17 +3429,17 @@ TEXT ·mul64AVX512(SB), NOSPLIT, $0-136
 	MOVQ n+120(FP), DX
 	XORQ BX, BX
 	CMPQ DX, $0x00000020
-	JL   done203
+	JL   done209
 
-loop202:
+loop208:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done205
+	JL   done211
 
-loop204:
+loop210:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3367,7 +3457,7 @@ loop204:
 	VXORPS  Z14, Z14, Z14
 	VXORPS  Z15, Z15, Z15
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh206
+	JE      fresh212
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3406,7 +3496,7 @@ loop204:
 	VMOVUPS Z15, Z15
 	ADDQ    cRow+72(FP), R9
 
-fresh206:
+fresh212:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3414,9 +3504,9 @@ fresh206:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done208
+	JL   done214
 
-loop207:
+loop213:
 	VMOVUPS      (R10), Z16
 	VMOVUPS      64(R10), Z17
 	VMOVUPS      128(R10), Z18
@@ -3445,9 +3535,9 @@ loop207:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop207
+	JGE          loop213
 
-done208:
+done214:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3471,13 +3561,13 @@ done208:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop204
+	JGE     loop210
 
-done205:
+done211:
 	CMPQ R8, $0x00000002
-	JL   done210
+	JL   done216
 
-loop209:
+loop215:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3487,7 +3577,7 @@ loop209:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh211
+	JE      fresh217
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3508,7 +3598,7 @@ loop209:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh211:
+fresh217:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3516,9 +3606,9 @@ fresh211:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done213
+	JL   done219
 
-loop212:
+loop218:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VMOVUPS      128(R10), Z10
@@ -3537,9 +3627,9 @@ loop212:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop212
+	JGE          loop218
 
-done213:
+done219:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3553,19 +3643,19 @@ done213:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop209
+	JGE     loop215
 
-done210:
+done216:
 	CMPQ R8, $0x00000001
-	JL   done215
+	JL   done221
 
-loop214:
+loop220:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh216
+	JE      fresh222
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3577,7 +3667,7 @@ loop214:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh216:
+fresh222:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3585,9 +3675,9 @@ fresh216:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done218
+	JL   done224
 
-loop217:
+loop223:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VMOVUPS      128(R10), Z6
@@ -3601,9 +3691,9 @@ loop217:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop217
+	JGE          loop223
 
-done218:
+done224:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	VMOVUPS Z2, 128(DI)
@@ -3612,27 +3702,27 @@ done218:
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop214
+	JGE     loop220
 
-done215:
+done221:
 	ADDQ $0x00000100, BX
 	SUBQ $0x00000020, DX
 	CMPQ DX, $0x00000020
-	JGE  loop202
+	JGE  loop208
 
-done203:
+done209:
 	CMPQ DX, $0x00000010
-	JL   done220
+	JL   done226
 
-loop219:
+loop225:
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	MOVQ m+104(FP), R8
 	ADDQ BX, DI
 	CMPQ R8, $0x00000004
-	JL   done222
+	JL   done228
 
-loop221:
+loop227:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
@@ -3642,7 +3732,7 @@ loop221:
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh223
+	JE      fresh229
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3665,7 +3755,7 @@ loop221:
 	VMOVUPS Z7, Z7
 	ADDQ    cRow+72(FP), R9
 
-fresh223:
+fresh229:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3673,9 +3763,9 @@ fresh223:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done225
+	JL   done231
 
-loop224:
+loop230:
 	VMOVUPS      (R10), Z8
 	VMOVUPS      64(R10), Z9
 	VBROADCASTSD (R9), Z10
@@ -3694,9 +3784,9 @@ loop224:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop224
+	JGE          loop230
 
-done225:
+done231:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3712,19 +3802,19 @@ done225:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop221
+	JGE     loop227
 
-done222:
+done228:
 	CMPQ R8, $0x00000002
-	JL   done227
+	JL   done233
 
-loop226:
+loop232:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh228
+	JE      fresh234
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3737,7 +3827,7 @@ loop226:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh228:
+fresh234:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3745,9 +3835,9 @@ fresh228:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done230
+	JL   done236
 
-loop229:
+loop235:
 	VMOVUPS      (R10), Z4
 	VMOVUPS      64(R10), Z5
 	VBROADCASTSD (R9), Z6
@@ -3760,9 +3850,9 @@ loop229:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop229
+	JGE          loop235
 
-done230:
+done236:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
@@ -3772,17 +3862,17 @@ done230:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop226
+	JGE     loop232
 
-done227:
+done233:
 	CMPQ R8, $0x00000001
-	JL   done232
+	JL   done238
 
-loop231:
+loop237:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh233
+	JE      fresh239
 	MOVQ    DI, R9
 	VMOVUPS (R9), Z0
 	VMOVUPS Z0, Z0
@@ -3790,7 +3880,7 @@ loop231:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh233:
+fresh239:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3798,9 +3888,9 @@ fresh233:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done235
+	JL   done241
 
-loop234:
+loop240:
 	VMOVUPS      (R10), Z2
 	VMOVUPS      64(R10), Z3
 	VBROADCASTSD (R9), Z4
@@ -3810,27 +3900,27 @@ loop234:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop234
+	JGE          loop240
 
-done235:
+done241:
 	VMOVUPS Z0, (DI)
 	VMOVUPS Z1, 64(DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop231
+	JGE     loop237
 
-done232:
+done238:
 	ADDQ $0x00000080, BX
 	SUBQ $0x00000010, DX
 	CMPQ DX, $0x00000010
-	JGE  loop219
+	JGE  loop225
 
-done220:
-loop236:
+done226:
+loop242:
 	CMPQ    DX, $0x00000000
-	JLE     done237
+	JLE     done243
 	MOVQ    $0x00000008, SI
 	CMPQ    DX, SI
 	CMOVQLT DX, SI
@@ -3843,15 +3933,15 @@ loop236:
 	MOVQ    m+104(FP), R8
 	ADDQ    BX, DI
 	CMPQ    R8, $0x00000004
-	JL      done239
+	JL      done245
 
-loop238:
+loop244:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh240
+	JE      fresh246
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
@@ -3870,7 +3960,7 @@ loop238:
 	VMOVUPS Z3, Z3
 	ADDQ    cRow+72(FP), R9
 
-fresh240:
+fresh246:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3878,9 +3968,9 @@ fresh240:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done242
+	JL   done248
 
-loop241:
+loop247:
 	VXORPS       Z4, Z4, Z4
 	VMOVUPD      (R10), K1, Z4
 	VBROADCASTSD (R9), Z5
@@ -3895,9 +3985,9 @@ loop241:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop241
+	JGE          loop247
 
-done242:
+done248:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPD Z1, K1, (DI)
@@ -3909,17 +3999,17 @@ done242:
 	LEAQ    (SI)(AX*4), SI
 	SUBQ    $0x00000004, R8
 	CMPQ    R8, $0x00000004
-	JGE     loop238
+	JGE     loop244
 
-done239:
+done245:
 	CMPQ R8, $0x00000002
-	JL   done244
+	JL   done250
 
-loop243:
+loop249:
 	VXORPS  Z0, Z0, Z0
 	VXORPS  Z1, Z1, Z1
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh245
+	JE      fresh251
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
@@ -3930,7 +4020,7 @@ loop243:
 	VMOVUPS Z1, Z1
 	ADDQ    cRow+72(FP), R9
 
-fresh245:
+fresh251:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3938,9 +4028,9 @@ fresh245:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done247
+	JL   done253
 
-loop246:
+loop252:
 	VXORPS       Z2, Z2, Z2
 	VMOVUPD      (R10), K1, Z2
 	VBROADCASTSD (R9), Z3
@@ -3951,9 +4041,9 @@ loop246:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop246
+	JGE          loop252
 
-done247:
+done253:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	VMOVUPD Z1, K1, (DI)
@@ -3961,23 +4051,23 @@ done247:
 	LEAQ    (SI)(AX*2), SI
 	SUBQ    $0x00000002, R8
 	CMPQ    R8, $0x00000002
-	JGE     loop243
+	JGE     loop249
 
-done244:
+done250:
 	CMPQ R8, $0x00000001
-	JL   done249
+	JL   done255
 
-loop248:
+loop254:
 	VXORPS  Z0, Z0, Z0
 	CMPQ    add+128(FP), $0x00000000
-	JE      fresh250
+	JE      fresh256
 	MOVQ    DI, R9
 	VXORPS  Z0, Z0, Z0
 	VMOVUPD (R9), K1, Z0
 	VMOVUPS Z0, Z0
 	ADDQ    cRow+72(FP), R9
 
-fresh250:
+fresh256:
 	MOVQ SI, R9
 	MOVQ b_base+48(FP), R10
 	MOVQ aCol+88(FP), R11
@@ -3985,9 +4075,9 @@ fresh250:
 	ADDQ BX, R10
 	MOVQ k+112(FP), R13
 	CMPQ R13, $0x00000001
-	JL   done252
+	JL   done258
 
-loop251:
+loop257:
 	VXORPS       Z1, Z1, Z1
 	VMOVUPD      (R10), K1, Z1
 	VBROADCASTSD (R9), Z2
@@ -3996,22 +4086,22 @@ loop251:
 	ADDQ         R12, R10
 	SUBQ         $0x00000001, R13
 	CMPQ         R13, $0x00000001
-	JGE          loop251
+	JGE          loop257
 
-done252:
+done258:
 	VMOVUPD Z0, K1, (DI)
 	ADDQ    cRow+72(FP), DI
 	LEAQ    (SI)(AX*1), SI
 	SUBQ    $0x00000001, R8
 	CMPQ    R8, $0x00000001
-	JGE     loop248
+	JGE     loop254
 
-done249:
+done255:
 	ADDQ $0x00000040, BX
 	SUBQ $0x00000008, DX
-	JMP  loop236
+	JMP  loop242
 
-done237:
+done243:
 	VZEROUPPER
 	RET
 
@@ -4025,16 +4115,16 @@ TEXT ·addDotsAVX2(SB), NOSPLIT, $0-120
 	MOVQ a_base+24(FP), BX
 	MOVQ c_base+0(FP), SI
 	CMPQ m+96(FP), $0x00000002
-	JL   done254
+	JL   done260
 
-loop253:
+loop259:
 	MOVQ b_base+48(FP), DI
 	MOVQ SI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done256
+	JL   done262
 
-loop255:
+loop261:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
@@ -4047,9 +4137,9 @@ loop255:
 	VXORPS Y7, Y7, Y7
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done258
+	JL     done264
 
-loop257:
+loop263:
 	VMOVUPS     (R10), Y8
 	VMOVUPS     (R10)(AX*1), Y9
 	VMOVUPS     (R11), Y10
@@ -4068,9 +4158,9 @@ loop257:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop257
+	JGE         loop263
 
-done258:
+done264:
 	MOVQ         R8, R10
 	VUNPCKLPS    Y1, Y0, Y8
 	VUNPCKHPS    Y1, Y0, Y0
@@ -4104,22 +4194,22 @@ done258:
 	ADDQ         $0x00000010, R8
 	SUBQ         $0x00000004, R9
 	CMPQ         R9, $0x00000004
-	JGE          loop255
+	JGE          loop261
 
-done256:
+done262:
 	CMPQ R9, $0x00000001
-	JL   done260
+	JL   done266
 
-loop259:
+loop265:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done262
+	JL     done268
 
-loop261:
+loop267:
 	VMOVUPS     (R10), Y2
 	VMOVUPS     (R10)(AX*1), Y3
 	VMOVUPS     (R11), Y4
@@ -4129,9 +4219,9 @@ loop261:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop261
+	JGE         loop267
 
-done262:
+done268:
 	MOVQ         R8, R10
 	VEXTRACTF128 $0x01, Y0, X2
 	VADDPS       X0, X2, X2
@@ -4155,28 +4245,28 @@ done262:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop259
+	JGE          loop265
 
-done260:
+done266:
 	LEAQ (BX)(AX*2), BX
 	MOVQ cRow+72(FP), DI
 	LEAQ (SI)(DI*2), SI
 	SUBQ $0x00000002, m+96(FP)
 	CMPQ m+96(FP), $0x00000002
-	JGE  loop253
+	JGE  loop259
 
-done254:
+done260:
 	CMPQ m+96(FP), $0x00000001
-	JL   done264
+	JL   done270
 
-loop263:
+loop269:
 	MOVQ b_base+48(FP), DI
 	MOVQ SI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done266
+	JL   done272
 
-loop265:
+loop271:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
@@ -4185,9 +4275,9 @@ loop265:
 	VXORPS Y3, Y3, Y3
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done268
+	JL     done274
 
-loop267:
+loop273:
 	VMOVUPS     (R10), Y4
 	VMOVUPS     (R11), Y5
 	VFMADD231PS Y4, Y5, Y0
@@ -4201,9 +4291,9 @@ loop267:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop267
+	JGE         loop273
 
-done268:
+done274:
 	MOVQ         R8, R10
 	VUNPCKLPS    Y1, Y0, Y4
 	VUNPCKHPS    Y1, Y0, Y0
@@ -4223,21 +4313,21 @@ done268:
 	ADDQ         $0x00000010, R8
 	SUBQ         $0x00000004, R9
 	CMPQ         R9, $0x00000004
-	JGE          loop265
+	JGE          loop271
 
-done266:
+done272:
 	CMPQ R9, $0x00000001
-	JL   done270
+	JL   done276
 
-loop269:
+loop275:
 	MOVQ   BX, R10
 	MOVQ   DI, R11
 	VXORPS Y0, Y0, Y0
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000008
-	JL     done272
+	JL     done278
 
-loop271:
+loop277:
 	VMOVUPS     (R10), Y1
 	VMOVUPS     (R11), Y2
 	VFMADD231PS Y1, Y2, Y0
@@ -4245,9 +4335,9 @@ loop271:
 	ADDQ        $0x00000020, R11
 	SUBQ        $0x00000008, R12
 	CMPQ        R12, $0x00000008
-	JGE         loop271
+	JGE         loop277
 
-done272:
+done278:
 	MOVQ         R8, R10
 	VEXTRACTF128 $0x01, Y0, X1
 	VADDPS       X0, X1, X1
@@ -4262,17 +4352,17 @@ done272:
 	ADDQ         $0x00000004, R8
 	SUBQ         $0x00000001, R9
 	CMPQ         R9, $0x00000001
-	JGE          loop269
+	JGE          loop275
 
-done270:
+done276:
 	LEAQ (BX)(AX*1), BX
 	MOVQ cRow+72(FP), DI
 	LEAQ (SI)(DI*1), SI
 	SUBQ $0x00000001, m+96(FP)
 	CMPQ m+96(FP), $0x00000001
-	JGE  loop263
+	JGE  loop269
 
-done264:
+done270:
 	VZEROUPPER
 	RET
 
@@ -4286,16 +4376,16 @@ TEXT ·addDotsAVX512(SB), NOSPLIT, $0-120
 	MOVQ a_base+24(FP), SI
 	MOVQ c_base+0(FP), DI
 	CMPQ m+96(FP), $0x00000004
-	JL   done274
+	JL   done280
 
-loop273:
+loop279:
 	MOVQ b_base+48(FP), R8
 	MOVQ DI, R9
 	MOVQ n+112(FP), R10
 	CMPQ R10, $0x00000004
-	JL   done276
+	JL   done282
 
-loop275:
+loop281:
 	MOVQ   SI, R11
 	MOVQ   R8, R12
 	VXORPS Z0, Z0, Z0
@@ -4316,9 +4406,9 @@ loop275:
 	VXORPS Z15, Z15, Z15
 	MOVQ   k+104(FP), R13
 	CMPQ   R13, $0x00000010
-	JL     done278
+	JL     done284
 
-loop277:
+loop283:
 	VMOVUPS     (R11), Z16
 	VMOVUPS     (R11)(AX*1), Z17
 	VMOVUPS     (R11)(AX*2), Z18
@@ -4347,9 +4437,9 @@ loop277:
 	ADDQ        $0x00000040, R12
 	SUBQ        $0x00000010, R13
 	CMPQ        R13, $0x00000010
-	JGE         loop277
+	JGE         loop283
 
-done278:
+done284:
 	MOVQ          R9, R11
 	VUNPCKLPS     Z1, Z0, Z16
 	VUNPCKHPS     Z1, Z0, Z0
@@ -4419,13 +4509,13 @@ done278:
 	ADDQ          $0x00000010, R9
 	SUBQ          $0x00000004, R10
 	CMPQ          R10, $0x00000004
-	JGE           loop275
+	JGE           loop281
 
-done276:
+done282:
 	CMPQ R10, $0x00000001
-	JL   done280
+	JL   done286
 
-loop279:
+loop285:
 	MOVQ   SI, R11
 	MOVQ   R8, R12
 	VXORPS Z0, Z0, Z0
@@ -4434,9 +4524,9 @@ loop279:
 	VXORPS Z3, Z3, Z3
 	MOVQ   k+104(FP), R13
 	CMPQ   R13, $0x00000010
-	JL     done282
+	JL     done288
 
-loop281:
+loop287:
 	VMOVUPS     (R11), Z4
 	VMOVUPS     (R11)(AX*1), Z5
 	VMOVUPS     (R11)(AX*2), Z6
@@ -4450,9 +4540,9 @@ loop281:
 	ADDQ        $0x00000040, R12
 	SUBQ        $0x00000010, R13
 	CMPQ        R13, $0x00000010
-	JGE         loop281
+	JGE         loop287
 
-done282:
+done288:
 	MOVQ          R9, R11
 	VEXTRACTF64X4 $0x01, Z0, Y4
 	VADDPS        Y0, Y4, Y4
@@ -4502,28 +4592,28 @@ done282:
 	ADDQ          $0x00000004, R9
 	SUBQ          $0x00000001, R10
 	CMPQ          R10, $0x00000001
-	JGE           loop279
+	JGE           loop285
 
-done280:
+done286:
 	LEAQ (SI)(AX*4), SI
 	MOVQ cRow+72(FP), R8
 	LEAQ (DI)(R8*4), DI
 	SUBQ $0x00000004, m+96(FP)
 	CMPQ m+96(FP), $0x00000004
-	JGE  loop273
+	JGE  loop279
 
-done274:
+done280:
 	CMPQ m+96(FP), $0x00000001
-	JL   done284
+	JL   done290
 
-loop283:
+loop289:
 	MOVQ b_base+48(FP), CX
 	MOVQ DI, R8
 	MOVQ n+112(FP), R9
 	CMPQ R9, $0x00000004
-	JL   done286
+	JL   done292
 
-loop285:
+loop291:
 	MOVQ   SI, R10
 	MOVQ   CX, R11
 	VXORPS Z0, Z0, Z0
@@ -4532,9 +4622,9 @@ loop285:
 	VXORPS Z3, Z3, Z3
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000010
-	JL     done288
+	JL     done294
 
-loop287:
+loop293:
 	VMOVUPS     (R10), Z4
 	VMOVUPS     (R11), Z5
 	VFMADD231PS Z4, Z5, Z0
@@ -4548,9 +4638,9 @@ loop287:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R12
 	CMPQ        R12, $0x00000010
-	JGE         loop287
+	JGE         loop293
 
-done288:
+done294:
 	MOVQ          R8, R10
 	VUNPCKLPS     Z1, Z0, Z4
 	VUNPCKHPS     Z1, Z0, Z0
@@ -4572,21 +4662,21 @@ done288:
 	ADDQ          $0x00000010, R8
 	SUBQ          $0x00000004, R9
 	CMPQ          R9, $0x00000004
-	JGE           loop285
+	JGE           loop291
 
-done286:
+done292:
 	CMPQ R9, $0x00000001
-	JL   done290
+	JL   done296
 
-loop289:
+loop295:
 	MOVQ   SI, R10
 	MOVQ   CX, R11
 	VXORPS Z0, Z0, Z0
 	MOVQ   k+104(FP), R12
 	CMPQ   R12, $0x00000010
-	JL     done292
+	JL     done298
 
-loop291:
+loop297:
 	VMOVUPS     (R10), Z1
 	VMOVUPS     (R11), Z2
 	VFMADD231PS Z1, Z2, Z0
@@ -4594,9 +4684,9 @@ loop291:
 	ADDQ        $0x00000040, R11
 	SUBQ        $0x00000010, R12
 	CMPQ        R12, $0x00000010
-	JGE         loop291
+	JGE         loop297
 
-done292:
+done298:
 	MOVQ          R8, R10
 	VEXTRACTF64X4 $0x01, Z0, Y1
 	VADDPS        Y0, Y1, Y1
@@ -4613,16 +4703,16 @@ done292:
 	ADDQ          $0x00000004, R8
 	SUBQ          $0x00000001, R9
 	CMPQ          R9, $0x00000001
-	JGE           loop289
+	JGE           loop295
 
-done290:
+done296:
 	LEAQ (SI)(AX*1), SI
 	MOVQ cRow+72(FP), CX
 	LEAQ (DI)(CX*1), DI
 	SUBQ $0x00000001, m+96(FP)
 	CMPQ m+96(FP), $0x00000001
-	JGE  loop283
+	JGE  loop289
 
-done284:
+done290:
 	VZEROUPPER
 	RET

@@ -4,6 +4,8 @@
 
 package kernel
 
+func boundsVector(low, high *[8]float64, x []float64, rows, stride int) { panic("no vector kernels") }
+
 func locateVector(places []uint32, y []float32, centre, scale, origin, density, last float32) {
 	panic("no vector kernels")
 }
