@@ -21,11 +21,7 @@ func Match(model *separation.Model, file *format.File, fitted *screen.Selection,
 	if err != nil {
 		return Separated{}, err
 	}
-	options := screen.Options{Channels: channels}
-	if model.Maps != nil {
-		options.Highpass = new(0.0) // maps apply to what the sensors gave
-	}
-	selection, err := screen.Select(file.Recording, options)
+	selection, err := screen.SelectChannels(file.Recording, screen.Options{Channels: channels})
 	if err != nil {
 		return Separated{}, err
 	}
@@ -41,6 +37,9 @@ func Match(model *separation.Model, file *format.File, fitted *screen.Selection,
 	}
 	if selection, err = selection.Using(file.Recording, columns); err != nil {
 		return Separated{}, err
+	}
+	if model.Maps != nil {
+		selection.Highpass = 0 // maps apply to what the sensors gave
 	}
 	if fitted != nil && selection.SampleRate == 0 {
 		selection.SampleRate = fitted.SampleRate

@@ -1,6 +1,7 @@
 package screen
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -17,8 +18,6 @@ const (
 )
 
 func (s *Selection) chooseHighpass(rec *signal.Recording, asked *float64, leftOut []int) error {
-	const note = "The model applies to the unfiltered data; highpass=0 turns the filter off."
-	samples, _ := rec.Dims()
 	switch {
 	case asked != nil && *asked > 0 && s.SampleRate == 0:
 		return notice.Unusable.Errorf("highpass needs the sample rate, which this file does not state; give sample_rate in hertz")
@@ -26,18 +25,26 @@ func (s *Selection) chooseHighpass(rec *signal.Recording, asked *float64, leftOu
 		return notice.Unusable.Errorf("highpass is %g Hz, and must be below half the sample rate of %g Hz", *asked, s.SampleRate)
 	case asked != nil:
 		s.Highpass = *asked
-	case s.Refusal != "":
-	case rec.Drifts && s.SampleRate >= 10*defaultHighpass:
-		s.Highpass = defaultHighpass
-		s.warn("highpass", "Fitted a copy high-pass filtered at %g Hz, because recordings in this format usually drift. %s", s.Highpass, note)
-	case s.SampleRate >= leastDriftRate && float64(samples) >= leastDriftSeconds*s.SampleRate:
-		if share := driftShare(signal.Columns(rec.Signal, s.Used), s.SampleRate, leftOut); share > 0.5 {
-			s.Highpass = defaultHighpass
-			s.warn("highpass", "Fitted a copy high-pass filtered at %g Hz, because the median channel has %.0f%% of its variance below %g Hz. %s",
-				s.Highpass, 100*share, driftBelow, note)
+	case s.Refusal == "":
+		var reason string
+		if s.Highpass, reason = s.usualHighpass(rec, leftOut); s.Highpass > 0 {
+			s.warn("highpass", "Fitted a copy high-pass filtered at %g Hz, because %s. The model applies to the unfiltered data; highpass=0 turns the filter off.", s.Highpass, reason)
 		}
 	}
 	return nil
+}
+
+// usualHighpass is the filter that the used channels get when none is asked for, or 0.
+func (s *Selection) usualHighpass(rec *signal.Recording, leftOut []int) (hertz float64, reason string) {
+	if rec.Drifts && s.SampleRate >= 10*defaultHighpass {
+		return defaultHighpass, "recordings in this format usually drift"
+	}
+	if samples, _ := rec.Dims(); s.SampleRate >= leastDriftRate && float64(samples) >= leastDriftSeconds*s.SampleRate {
+		if share := driftShare(signal.Columns(rec.Signal, s.Used), s.SampleRate, leftOut); share > 0.5 {
+			return defaultHighpass, fmt.Sprintf("the median channel has %.0f%% of its variance below %g Hz", 100*share, driftBelow)
+		}
+	}
+	return 0, ""
 }
 
 // driftShare estimates the median channel's share of variance below driftBelow. A mean over T seconds

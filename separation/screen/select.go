@@ -53,6 +53,23 @@ func channelOf(rec *signal.Recording, i int) signal.Channel {
 // Select chooses the channels and rows to fit. It refuses only options that do not suit the
 // recording; see Usable for the data itself.
 func Select(rec *signal.Recording, o Options) (Selection, error) {
+	s, err := SelectChannels(rec, o)
+	if err != nil {
+		return Selection{}, err
+	}
+	found := findFaults(rec.Signal, s.Used)
+	s.Samples -= len(found.gaps) + len(found.glitches)
+	s.warnOfFaults(found)
+	s.Refusal = s.refusal(rec, found)
+	if err := s.chooseHighpass(rec, o.Highpass, found.rows()); err != nil {
+		return Selection{}, err
+	}
+	return s, nil
+}
+
+// SelectChannels is the first half of Select: the channels and the sample rate. For ordinary
+// channels it reads only a few rows.
+func SelectChannels(rec *signal.Recording, o Options) (Selection, error) {
 	names := Names(rec)
 	chosen, err := choose(o.Channels, names)
 	if err != nil {
@@ -74,14 +91,6 @@ func Select(rec *signal.Recording, o Options) (Selection, error) {
 	} else if s.SampleRate == 0 {
 		s.takeRateFromClock(rec)
 	}
-
-	found := findFaults(rec.Signal, s.Used)
-	s.Samples -= len(found.gaps) + len(found.glitches)
-	s.warnOfFaults(found)
-	s.Refusal = s.refusal(rec, found)
-	if err := s.chooseHighpass(rec, o.Highpass, found.rows()); err != nil {
-		return Selection{}, err
-	}
 	return s, nil
 }
 
@@ -93,7 +102,7 @@ func (s *Selection) use(rec *signal.Recording, column int, name string) {
 // knows of the others, and refuses only infinity and data without one complete row.
 func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error) {
 	names := Names(rec)
-	using := Selection{SampleRate: s.SampleRate, Highpass: s.Highpass}
+	using := Selection{SampleRate: s.SampleRate}
 	for _, column := range columns {
 		using.use(rec, column, names[column])
 	}
@@ -114,7 +123,10 @@ func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error
 		using.Refusal = using.refusal(rec, found)
 	case len(found.gaps) == samples:
 		using.Refusal = "no row has a value in every channel of the model; fill in the empty column, or fit a model without it"
-	case len(found.gaps) > 0:
+	default:
+		using.Highpass, _ = using.usualHighpass(rec, found.rows())
+	}
+	if len(found.gaps) > 0 {
 		using.warn("gaps", "Found %s with a missing value (%s). %s", count(len(found.gaps), "row"), listRows(found.gaps), whatGapsGive)
 	}
 	return using, using.Usable()
