@@ -92,8 +92,7 @@ func (f *File) fitsFloat32() bool {
 
 func interleave[T float32 | float64](files []*File, samples int, limits Limits) (packed.Matrix, []byte, error) {
 	const run = 4096
-	empty, _ := packed.Of([]T{}, len(files))
-	if err := limits.allocate(samples * len(files) * empty.Size); err != nil {
+	if err := limits.allocate(samples * len(files) * packed.Native[T]().Size); err != nil {
 		return packed.Matrix{}, nil, err
 	}
 	values := make([]T, samples*len(files))

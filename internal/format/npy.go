@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -86,29 +85,19 @@ func npyHeader(data []byte) (header string, start int, err error) {
 
 // writeNPY keeps the precision of the file that the table came from.
 func writeNPY(w io.Writer, t Table) error {
-	size, encode := 8, appendFloat64s
+	sample, encode := packed.Native[float64](), packed.AppendNative[float64]
 	if t.Origin != nil && t.Origin.fitsFloat32() {
-		size, encode = 4, appendFloat32s
+		sample, encode = packed.Native[float32](), packed.AppendNative[float32]
+	}
+	order := '<'
+	if sample.BigEndian {
+		order = '>'
 	}
 	samples, channels := t.Dims()
-	header := fmt.Sprintf("{'descr': '<f%d', 'fortran_order': False, 'shape': (%d, %d), }", size, samples, channels)
+	header := fmt.Sprintf("{'descr': '%cf%d', 'fortran_order': False, 'shape': (%d, %d), }", order, sample.Size, samples, channels)
 	const headerSize = 128 // a multiple of 64, as the format asks
 	if _, err := fmt.Fprintf(w, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerSize-10, headerSize-11, header); err != nil {
 		return err
 	}
 	return stream(w, t, runRows(t), func(dst []byte, rows []float64, _ int) []byte { return encode(dst, rows) })
-}
-
-func appendFloat64s(dst []byte, values []float64) []byte {
-	for _, v := range values {
-		dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(v))
-	}
-	return dst
-}
-
-func appendFloat32s(dst []byte, values []float64) []byte {
-	for _, v := range values {
-		dst = binary.LittleEndian.AppendUint32(dst, math.Float32bits(float32(v)))
-	}
-	return dst
 }

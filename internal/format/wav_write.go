@@ -24,14 +24,9 @@ func writeWAV(w io.Writer, t Table) error {
 		return err
 	}
 	full := math.Ldexp(1, 8*size-1)
+	quantiser := packed.Quantiser{Size: size, PerUnit: gain * full, Top: full}
 	return stream(w, t, runRows(t), func(dst []byte, rows []float64, start int) []byte {
-		for _, v := range rows {
-			var level int32
-			if v = v * gain * full; math.Abs(v) <= full {
-				level = int32(min(math.RoundToEven(v), full-1))
-			}
-			dst = packed.AppendInteger(dst, level, size)
-		}
+		dst = quantiser.Append(dst, rows, 1)
 		if start+len(rows)/channels == samples && samples*channels*size%2 == 1 {
 			dst = append(dst, 0) // chunks have even lengths
 		}

@@ -3,7 +3,9 @@ package format
 import (
 	"io"
 	"math"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/parallel"
@@ -121,37 +123,44 @@ type span struct {
 	missing         int // values that are not finite
 }
 
+var emptySpan = span{least: math.Inf(1), greatest: math.Inf(-1)}
+
+func (s span) join(t span) span {
+	return span{min(s.least, t.least), max(s.greatest, t.greatest), s.missing + t.missing}
+}
+
 // measure finds each channel's span, which formats of integers must know before they begin.
 func measure(s signal.Signal) []span {
 	_, channels := s.Dims()
-	r := newRuns(s, runRows(s))
-	byThread := make([][]span, parallel.Threads())
-	for thread := range byThread {
-		const apart = 8 // so that threads share no cache line
-		for byThread[thread] = make([]span, 0, channels+apart); len(byThread[thread]) < channels; {
-			byThread[thread] = append(byThread[thread], span{least: math.Inf(1), greatest: math.Inf(-1)})
-		}
-	}
+	r, total := newRuns(s, runRows(s)), slices.Repeat([]span{emptySpan}, channels)
+	var adding sync.Mutex
 	parallel.For(r.count, func(run, thread int) {
-		spans := byThread[thread]
-		for rows := r.read(run, thread); len(rows) > 0; rows = rows[channels:] {
-			for channel, v := range rows[:len(spans)] {
-				switch s := &spans[channel]; {
-				case v >= s.least && v <= s.greatest:
-				case isFinite(v):
-					s.least, s.greatest = min(s.least, v), max(s.greatest, v)
-				default:
+		spans := spansOf(r.read(run, thread), channels)
+		adding.Lock()
+		defer adding.Unlock()
+		for channel, s := range spans {
+			total[channel] = total[channel].join(s)
+		}
+	})
+	return total
+}
+
+func spansOf(rows []float64, channels int) []span {
+	spans, low, high := make([]span, channels), make([]float64, channels), make([]float64, channels)
+	signal.Bounds(low, high, rows)
+	for channel := range spans {
+		s := span{least: low[channel], greatest: high[channel]}
+		if math.IsNaN(s.greatest) {
+			s = emptySpan
+			for i := channel; i < len(rows); i += channels {
+				if v := rows[i]; isFinite(v) {
+					s = s.join(span{least: v, greatest: v})
+				} else {
 					s.missing++
 				}
 			}
 		}
-	})
-	total := byThread[0]
-	for _, spans := range byThread[1:] {
-		for channel, s := range spans {
-			t := total[channel]
-			total[channel] = span{min(t.least, s.least), max(t.greatest, s.greatest), t.missing + s.missing}
-		}
+		spans[channel] = s
 	}
-	return total
+	return spans
 }

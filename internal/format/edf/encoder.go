@@ -1,7 +1,6 @@
 package edf
 
 import (
-	"math"
 	"slices"
 
 	"github.com/unmix-dev/unmix/internal/format/packed"
@@ -38,8 +37,8 @@ type Encoder struct {
 
 	content    Content
 	recordRows int
-	sameRecord bool        // whether records are the origin's, so that tracks keep their own rates
-	scales     []quantiser // for each channel
+	sameRecord bool               // whether records are the origin's, so that tracks keep their own rates
+	scales     []packed.Quantiser // for each channel
 	timeline   timeline
 }
 
@@ -80,20 +79,20 @@ func (e *Encoder) RunRows() int {
 // AppendRecords encodes rows, which start at the given row: whole records, but for the last rows of
 // all, whose record is filled up with their last values. It is safe for concurrent use.
 func (e *Encoder) AppendRecords(dst []byte, rows []float64, start int) []byte {
-	channels, size := len(e.scales), e.Header.SampleSize
+	channels := len(e.scales)
 	record := start / e.recordRows
 	for values := range slices.Chunk(rows, e.recordRows*channels) {
-		last := len(values)/channels - 1
+		for len(values) < e.recordRows*channels {
+			values = append(values, values[len(values)-channels:]...)
+		}
 		for channel, scale := range e.scales {
 			switch samples := e.Header.Tracks[channel].Samples; {
 			case samples == e.recordRows:
-				for row := range samples {
-					dst = packed.AppendInteger(dst, scale.digits(values[min(row, last)*channels+channel]), size)
-				}
+				dst = scale.Append(dst, values[channel:], channels)
 			case samples < e.recordRows:
 				for i := range samples {
 					row := (i*e.recordRows + samples - 1) / samples // the first that shows sample i
-					dst = packed.AppendInteger(dst, scale.digits(values[row*channels+channel]), size)
+					dst = scale.Append(dst, values[row*channels+channel:][:1], 1)
 				}
 			default:
 				dst = e.appendFaster(dst, values[channel:], record, channel)
@@ -113,27 +112,10 @@ func (e *Encoder) appendFaster(dst []byte, column []float64, record, channel int
 	gain, offset := o.Tracks[track].Scale()
 	samples := make([]float64, o.Tracks[track].Samples)
 	o.sample().Decode(samples, 1, o.run(e.content.Start/e.recordRows+record, track), len(samples), gain, offset)
+	moved := make([]float64, len(samples))
 	for i, v := range samples {
 		row := i * e.recordRows / len(samples)
-		change := column[row*len(e.scales)] - samples[row*len(samples)/e.recordRows]
-		dst = packed.AppendInteger(dst, e.scales[channel].digits(v+change), e.Header.SampleSize)
+		moved[i] = v + (column[row*len(e.scales)] - samples[row*len(samples)/e.recordRows])
 	}
-	return dst
-}
-
-// A quantiser turns physical values into a track's digits.
-type quantiser struct {
-	offset, perUnit float64
-	least, greatest float64
-}
-
-func (q quantiser) digits(v float64) int32 {
-	d := math.RoundToEven((v - q.offset) * q.perUnit)
-	switch {
-	case d >= q.least && d <= q.greatest:
-		return int32(d)
-	case math.IsNaN(d):
-		return q.digits(0)
-	}
-	return int32(min(max(d, q.least), q.greatest))
+	return e.scales[channel].Append(dst, moved, 1)
 }

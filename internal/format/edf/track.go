@@ -3,11 +3,13 @@ package edf
 import (
 	"math"
 	"strings"
+
+	"github.com/unmix-dev/unmix/internal/format/packed"
 )
 
 // planTrack describes a channel. It keeps the origin's scale while the values fit it, so that what
 // was not changed comes back to the bit.
-func (e *Encoder) planTrack(channel int) (Track, quantiser) {
+func (e *Encoder) planTrack(channel int) (Track, packed.Quantiser) {
 	c, o := e.content.Channels[channel], e.content.Origin
 	top := math.Ldexp(1, 8*e.Header.SampleSize-1)
 	if c.Least > c.Greatest {
@@ -16,7 +18,7 @@ func (e *Encoder) planTrack(channel int) (Track, quantiser) {
 	t := Track{Label: label(c.Name), Samples: e.recordRows}
 	if !e.content.SameChannels {
 		t = t.spanning(c.Least, c.Greatest, top)
-		return t, t.quantiser(top)
+		return t, e.quantiser(t, top)
 	}
 
 	t = o.Tracks[o.Channels[channel]]
@@ -26,7 +28,7 @@ func (e *Encoder) planTrack(channel int) (Track, quantiser) {
 	shallower := e.Header.SampleSize < o.SampleSize
 	if t.IsTrigger() {
 		// Its digits are event codes, of which a shallower sample keeps the low bits.
-		q := t.quantiser(math.MaxInt32)
+		q := e.quantiser(t, math.MaxInt32)
 		if shallower {
 			t.PhysicalMin, t.PhysicalMax, t.DigitalMin, t.DigitalMax = -top, top-1, -top, top-1
 		}
@@ -40,7 +42,7 @@ func (e *Encoder) planTrack(channel int) (Track, quantiser) {
 	} else if !t.holds(c.Least, top) || !t.holds(c.Greatest, top) {
 		t = t.spanning(min(c.Least, t.PhysicalMin, t.PhysicalMax), max(c.Greatest, t.PhysicalMin, t.PhysicalMax), top)
 	}
-	return t, t.quantiser(top)
+	return t, e.quantiser(t, top)
 }
 
 // holds reports whether v lies in the track's range.
@@ -67,9 +69,9 @@ func (t Track) spanning(least, greatest, top float64) Track {
 	return t
 }
 
-func (t Track) quantiser(top float64) quantiser {
+func (e *Encoder) quantiser(t Track, top float64) packed.Quantiser {
 	gain, offset := t.Scale()
-	return quantiser{offset, 1 / gain, -top, top - 1}
+	return packed.Quantiser{Size: e.Header.SampleSize, Offset: offset, PerUnit: 1 / gain, Top: top}
 }
 
 // label spells a name in Latin-1, as readers take it, and never as the annotations' label.

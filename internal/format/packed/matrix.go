@@ -48,10 +48,25 @@ func (m Matrix) View(file []byte) signal.Signal {
 	return view{m, data}
 }
 
+// Native is how this processor holds a T.
+func Native[T float32 | float64]() Sample {
+	return Sample{Kind: Float, Size: int(unsafe.Sizeof(T(0))), BigEndian: bigEndianHost()}
+}
+
+// AppendNative appends the bytes of each value as a T. The bytes before them must be whole samples.
+func AppendNative[T float32 | float64](dst []byte, values []float64) []byte {
+	start, size := len(dst), len(values)*Native[T]().Size
+	dst = slices.Grow(dst, size)[:start+size]
+	samples := cast[T](dst[start:])[:len(values)]
+	for i, v := range values {
+		samples[i] = T(v)
+	}
+	return dst
+}
+
 // Of describes numbers in memory, row after row, and returns their bytes.
 func Of[T float32 | float64](values []T, columns int) (Matrix, []byte) {
-	sample := Sample{Kind: Float, Size: int(unsafe.Sizeof(T(0))), BigEndian: bigEndianHost()}
-	return Matrix{Sample: sample, Rows: len(values) / columns, Columns: columns, Gain: 1}, cast[byte](values)
+	return Matrix{Sample: Native[T](), Rows: len(values) / columns, Columns: columns, Gain: 1}, cast[byte](values)
 }
 
 func cast[To, From any](s []From) []To {

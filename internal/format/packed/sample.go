@@ -98,8 +98,3 @@ func half(bits uint16) float64 {
 	}
 	return float64(math.Float32frombits(wide)) * rebias
 }
-
-// AppendInteger appends the size low bytes of v, least significant first.
-func AppendInteger(dst []byte, v int32, size int) []byte {
-	return binary.LittleEndian.AppendUint32(dst, uint32(v))[:len(dst)+size]
-}
