@@ -6,6 +6,7 @@ import (
 	"mime"
 	"net/http"
 	"slices"
+	"strconv"
 
 	"github.com/munnerz/goautoneg"
 
@@ -134,5 +135,10 @@ func send(w http.ResponseWriter, r *http.Request, name string, out format.Output
 	w.Header().Set("Vary", "Accept")
 	w.Header().Set("Content-Type", out.MediaType)
 	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name + "." + out.Name}))
-	failed(w, r, format.Write(w, out.Name, table))
+	failed(w, r, format.Write(download{w}, out.Name, table))
 }
+
+// A download states its length where the format knows it. Clients read that faster than chunks.
+type download struct{ http.ResponseWriter }
+
+func (d download) Expect(bytes int) { d.Header().Set("Content-Length", strconv.Itoa(bytes)) }

@@ -94,9 +94,10 @@ func writeNPY(w io.Writer, t Table) error {
 		order = '>'
 	}
 	samples, channels := t.Dims()
-	header := fmt.Sprintf("{'descr': '%cf%d', 'fortran_order': False, 'shape': (%d, %d), }", order, sample.Size, samples, channels)
+	dictionary := fmt.Sprintf("{'descr': '%cf%d', 'fortran_order': False, 'shape': (%d, %d), }", order, sample.Size, samples, channels)
 	const headerSize = 128 // a multiple of 64, as the format asks
-	if _, err := fmt.Fprintf(w, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerSize-10, headerSize-11, header); err != nil {
+	header := fmt.Appendf(nil, "%s\x01\x00%c\x00%-*s\n", npyMagic, headerSize-10, headerSize-11, dictionary)
+	if err := begin(w, header, samples*channels*sample.Size); err != nil {
 		return err
 	}
 	return stream(w, t, runRows(t), func(dst []byte, rows []float64, _ int) []byte { return encode(dst, rows) })

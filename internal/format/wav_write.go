@@ -20,14 +20,15 @@ func writeWAV(w io.Writer, t Table) error {
 	if rate < 1 || rate*float64(channels*size) > math.MaxUint32 || channels*size > math.MaxUint16 {
 		return notice.Unusable.Errorf("WAV cannot hold %d channels at %g Hz; ask for another format", channels, t.SampleRate)
 	}
-	if _, err := w.Write(wavHeader(samples, channels, size, uint32(rate))); err != nil {
+	dataSize := samples * channels * size
+	if err := begin(w, wavHeader(samples, channels, size, uint32(rate)), dataSize+dataSize%2); err != nil {
 		return err
 	}
 	full := math.Ldexp(1, 8*size-1)
 	quantiser := packed.Quantiser{Size: size, PerUnit: gain * full, Top: full}
 	return stream(w, t, runRows(t), func(dst []byte, rows []float64, start int) []byte {
 		dst = quantiser.Append(dst, rows, 1)
-		if start+len(rows)/channels == samples && samples*channels*size%2 == 1 {
+		if start+len(rows)/channels == samples && dataSize%2 == 1 {
 			dst = append(dst, 0) // chunks have even lengths
 		}
 		return dst

@@ -48,7 +48,8 @@ func Outputs() []Output {
 	}
 }
 
-// Write streams t in the named format. A refusal comes before the first byte.
+// Write streams t in the named format. A refusal comes before the first byte. If w has a method
+// Expect(bytes int), NPY and WAV then call it with their size.
 func Write(w io.Writer, name string, t Table) error {
 	var names []string
 	for _, output := range Outputs() {
@@ -62,6 +63,15 @@ func Write(w io.Writer, name string, t Table) error {
 		}
 	}
 	return notice.Unusable.Errorf("unmix does not write %.40q; choose one of %s", name, strings.Join(names, ", "))
+}
+
+// begin writes the header of a file whose size is known.
+func begin(w io.Writer, header []byte, bodySize int) error {
+	if sized, ok := w.(interface{ Expect(bytes int) }); ok {
+		sized.Expect(len(header) + bodySize)
+	}
+	_, err := w.Write(header)
+	return err
 }
 
 // runRows is how many rows of s make a task: enough to be worth a thread, and few enough for its cache.

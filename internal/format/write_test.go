@@ -158,3 +158,22 @@ func TestWriteFailures(t *testing.T) {
 	wantRefusal(t, Write(&filling{}, "wav", table), notice.Unusable, "sample_rate")
 	wantRefusal(t, Write(&filling{}, "xlsx", table), notice.Unusable, "csv, json")
 }
+
+type expectant struct {
+	bytes.Buffer
+	expected int
+}
+
+func (e *expectant) Expect(bytes int) { e.expected = bytes }
+
+func TestBinaryFormatsAnnounceTheirSize(t *testing.T) {
+	oddDeepAudio := read(t, wavFile(fmtChunk(le, wavPCM, 1, 3, 24), "data", uint32(3), "abc\x00"))
+	for _, table := range []Table{plainTable(noise(20_001, 3), 250), wholeTable(oddDeepAudio)} {
+		for _, name := range []string{"npy", "wav"} {
+			var w expectant
+			if err := Write(&w, name, table); err != nil || w.expected != w.Len() {
+				t.Errorf("%s announced %d bytes and wrote %d (error: %v)", name, w.expected, w.Len(), err)
+			}
+		}
+	}
+}
