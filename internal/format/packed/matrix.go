@@ -5,6 +5,8 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/tphakala/simd/f32"
+
 	"github.com/unmix-dev/unmix/separation/signal"
 )
 
@@ -89,7 +91,12 @@ func (v view) Dims() (samples, channels int) { return v.m.Rows, v.m.Columns }
 func (v view) ReadRows(dst []float64, start int) {
 	m := v.m
 	if !m.ColumnMajor {
-		m.Decode(dst, 1, v.data[start*m.Columns*m.Size:], len(dst), m.Gain, m.Offset)
+		src := v.data[start*m.Columns*m.Size:]
+		if m.Kind == Signed && m.Size == 2 && m.isNative(src) && m.Gain == 0x1p-15 && m.Offset == 0 {
+			widenAudio(dst, cast[int16](src))
+		} else {
+			m.Decode(dst, 1, src, len(dst), m.Gain, m.Offset)
+		}
 		return
 	}
 	runs := make([]Run, 0, 64) // on the stack for most files
@@ -100,5 +107,16 @@ func (v view) ReadRows(dst []float64, start int) {
 		}
 		m.Interleave(tile, runs)
 		start += len(tile) / m.Columns
+	}
+}
+
+// widenAudio reads the commonest audio with vector instructions, by way of float32, which is exact.
+func widenAudio(dst []float64, samples []int16) {
+	singles := make([]float32, min(len(dst), 512))
+	for len(dst) > 0 {
+		n := min(len(dst), len(singles))
+		f32.Int16ToFloat32Scale(singles, samples[:n], 0x1p-15)
+		signal.Dense[float32]{Channels: 1, Data: singles}.ReadRows(dst[:n], 0)
+		dst, samples = dst[n:], samples[n:]
 	}
 }
