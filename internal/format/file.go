@@ -92,6 +92,15 @@ func matrixFile(format string, m packed.Matrix, data []byte) *File {
 	return &File{Description: Description{Format: format, Storage: Storage{Matrix: &m}}, data: data}
 }
 
+// tableFile is the File of parsed values, with a name for each column or none.
+func tableFile(format string, values []float64, columns int, names []string) *File {
+	m, data := packed.Of(values, columns)
+	f := matrixFile(format, m, data)
+	f.Description.Storage.Table, f.Description.Storage.Header = true, names != nil
+	f.appendCells(names)
+	return f
+}
+
 // attach makes the Recording that the Description describes.
 func (f *File) attach() {
 	d := &f.Description
@@ -105,4 +114,10 @@ func (f *File) attach() {
 		f.Signal = d.Storage.Matrix.View(f.data)
 	}
 	d.Samples, _ = f.Dims()
+}
+
+// fitsFloat32 reports whether float32 holds every sample of f exactly.
+func (f *File) fitsFloat32() bool {
+	m := f.Description.Storage.Matrix
+	return m != nil && (m.Size <= 3 || m.Kind == packed.Float && m.Size == 4)
 }

@@ -6,8 +6,6 @@ import (
 	"io"
 
 	"github.com/klauspost/compress/gzip"
-
-	"github.com/unmix-dev/unmix/separation/notice"
 )
 
 const gzipMagic = "\x1f\x8b"
@@ -58,8 +56,4 @@ func (e *expansion) Write(p []byte) (int, error) {
 	copy(e.data[min(e.size, len(e.data)):], p)
 	e.size += len(p)
 	return len(p), e.limits.checkSize(e.size)
-}
-
-func damaged(format string, err error) error {
-	return notice.Malformed.Errorf("the %s file is damaged or cut short (%v); make it and send it again", format, err)
 }

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -58,7 +59,8 @@ func (f *File) describeTable(layout string, limits Limits) error {
 	}
 	d.Channels, d.SampleRate, d.Text, d.Warnings = make([]signal.Channel, channels), s.StatedRate, nil, nil
 	if d.Transposed {
-		if names = nil; len(text) > 0 {
+		names = nil
+		if len(text) > 0 {
 			names = text[0]
 		}
 		if layout == "" {
@@ -105,15 +107,6 @@ func (f *File) describeText(text [][]string) {
 			name = fmt.Sprintf("column %q", column.Name)
 		}
 		d.Warnings = append(d.Warnings, notice.Warn("text_column",
-			"%s holds dates or text, such as %.40q, so it was left out of the fit; CSV output carries it", name, firstFilled(text[i])))
+			"%s holds dates or text, such as %.40q, so it was left out of the fit; CSV output carries it", name, cmp.Or(text[i]...)))
 	}
-}
-
-func firstFilled(cells []string) string {
-	for _, cell := range cells {
-		if cell != "" {
-			return cell
-		}
-	}
-	return ""
 }

@@ -84,12 +84,6 @@ func stem(name string) string {
 	return strings.ToValidUTF8(strings.TrimSuffix(name, path.Ext(name)), "")
 }
 
-// fitsFloat32 reports whether float32 holds every sample of f exactly.
-func (f *File) fitsFloat32() bool {
-	m := f.Description.Storage.Matrix
-	return m != nil && (m.Size <= 3 || m.Kind == packed.Float && m.Size == 4)
-}
-
 func interleave[T float32 | float64](files []*File, samples int, limits Limits) (packed.Matrix, []byte, error) {
 	const run = 4096
 	if err := limits.allocate(samples * len(files) * packed.Native[T]().Size); err != nil {

@@ -129,3 +129,7 @@ func refuseForeign(data []byte) error {
 func hasPrefix(data []byte, prefix string) bool {
 	return bytes.HasPrefix(data, []byte(prefix))
 }
+
+func damaged(format string, err error) error {
+	return notice.Malformed.Errorf("the %s file is damaged or cut short (%v); make it and send it again", format, err)
+}

@@ -105,14 +105,15 @@ func wavEncoding(chunk []byte, order binary.ByteOrder) (m packed.Matrix, rate, s
 	}
 	m.Columns, m.Gain, m.BigEndian = int(order.Uint16(chunk[2:])), 1, order == binary.BigEndian
 	m.Size = frame / max(1, m.Columns)
-	if m.Kind = packed.Signed; encoding == wavFloat {
+	m.Kind = packed.Signed
+	if encoding == wavFloat {
 		m.Kind = packed.Float
 	}
 	if !m.Valid() || m.Size*m.Columns != frame || bits == 0 || bits > 8*m.Size {
 		return m, 0, 0, notice.Malformed.Errorf("the WAV header is inconsistent: %d channels of %d bits in frames of %d bytes; export the file again", m.Columns, bits, frame)
 	}
 	if encoding == wavPCM {
-		m.Gain, step = math.Ldexp(1, 1-8*m.Size), math.Ldexp(1, 1-bits)
+		m.Gain, step = 1/packed.Top(m.Size), math.Ldexp(1, 1-bits)
 		if m.Size == 1 {
 			m.Kind, m.Offset = packed.Unsigned, -1
 		}

@@ -24,8 +24,7 @@ func writeWAV(w io.Writer, t Table) error {
 	if err := begin(w, wavHeader(samples, channels, size, uint32(rate)), dataSize+dataSize%2); err != nil {
 		return err
 	}
-	full := math.Ldexp(1, 8*size-1)
-	quantiser := packed.Quantiser{Size: size, PerUnit: gain * full, Top: full}
+	quantiser := packed.Quantiser{Size: size, PerUnit: gain * packed.Top(size), Top: packed.Top(size)}
 	return stream(w, t, runRows(t), func(dst []byte, rows []float64, start int) []byte {
 		dst = quantiser.Append(dst, rows, 1)
 		if start+len(rows)/channels == samples && dataSize%2 == 1 {

@@ -2,11 +2,9 @@ package format
 
 import (
 	"io"
-	"math"
-	"slices"
 	"strings"
-	"sync"
 
+	"github.com/unmix-dev/unmix/internal/format/decimal"
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/parallel"
 	"github.com/unmix-dev/unmix/separation/signal"
@@ -127,50 +125,11 @@ func stream(w io.Writer, s signal.Signal, length int, encode func(dst []byte, ro
 	return err
 }
 
-// A span bounds the finite values of a channel. Without any, least is above greatest.
-type span struct {
-	least, greatest float64
-	missing         int // values that are not finite
-}
-
-var emptySpan = span{least: math.Inf(1), greatest: math.Inf(-1)}
-
-func (s span) join(t span) span {
-	return span{min(s.least, t.least), max(s.greatest, t.greatest), s.missing + t.missing}
-}
-
-// measure finds each channel's span, which formats of integers must know before they begin.
-func measure(s signal.Signal) []span {
-	_, channels := s.Dims()
-	r, total := newRuns(s, runRows(s)), slices.Repeat([]span{emptySpan}, channels)
-	var adding sync.Mutex
-	parallel.For(r.count, func(run, thread int) {
-		spans := spansOf(r.read(run, thread), channels)
-		adding.Lock()
-		defer adding.Unlock()
-		for channel, s := range spans {
-			total[channel] = total[channel].join(s)
-		}
-	})
-	return total
-}
-
-func spansOf(rows []float64, channels int) []span {
-	spans, low, high := make([]span, channels), make([]float64, channels), make([]float64, channels)
-	signal.Bounds(low, high, rows)
-	for channel := range spans {
-		s := span{least: low[channel], greatest: high[channel]}
-		if math.IsNaN(s.greatest) {
-			s = emptySpan
-			for i := channel; i < len(rows); i += channels {
-				if v := rows[i]; isFinite(v) {
-					s = s.join(span{least: v, greatest: v})
-				} else {
-					s.missing++
-				}
-			}
-		}
-		spans[channel] = s
+// printer prints the user's own channels exactly, unless nine digits are all that the file had.
+// Sources have unit variance and no offset, so nine digits do for them.
+func (t Table) printer() func([]byte, float64) []byte {
+	if o := t.Origin; o != nil && (!t.SameChannels || o.edf != nil || o.fitsFloat32()) {
+		return decimal.AppendRounded
 	}
-	return spans
+	return decimal.AppendExact
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/unmix-dev/unmix/internal/format/packed"
 )
 
 // A timeline is the annotation track of a file being written. With no size, there is none.
@@ -21,11 +23,17 @@ func (t timeline) appendRecord(dst []byte, record int) []byte {
 		return dst
 	}
 	end := len(dst) + t.size
+	dst = t.appendText(dst, record)
+	return append(dst, make([]byte, end-len(dst))...)
+}
+
+// appendText appends when a record starts, and the events that it carries.
+func (t timeline) appendText(dst []byte, record int) []byte {
 	dst = annotation{onset: t.start(record), texts: []byte(textMark)}.appendTo(dst)
 	if record < len(t.shares) {
 		dst = append(dst, t.shares[record]...)
 	}
-	return append(dst, make([]byte, end-len(dst))...)
+	return dst
 }
 
 // planTimeline sets the start of the file, and makes it EDF+ if there is anything to annotate.
@@ -69,12 +77,10 @@ func (e *Encoder) planTimeline() {
 	t.shares = share(events, h.Records)
 	var text []byte
 	for record := range h.Records {
-		text = annotation{onset: t.start(record), texts: []byte(textMark)}.appendTo(text[:0])
-		if t.size = max(t.size, len(text)); record < len(t.shares) {
-			t.size = max(t.size, len(text)+len(t.shares[record]))
-		}
+		text = t.appendText(text[:0], record)
+		t.size = max(t.size, len(text))
 	}
-	samples, top := (t.size+h.SampleSize-1)/h.SampleSize, math.Ldexp(1, 8*h.SampleSize-1)
+	samples, top := (t.size+h.SampleSize-1)/h.SampleSize, packed.Top(h.SampleSize)
 	t.size = samples * h.SampleSize
 	h.Tracks = append(h.Tracks, Track{Label: name + " Annotations", PhysicalMin: -1, PhysicalMax: 1, DigitalMin: -top, DigitalMax: top - 1, Samples: samples})
 }

@@ -11,7 +11,7 @@ import (
 // was not changed comes back to the bit.
 func (e *Encoder) planTrack(channel int) (Track, packed.Quantiser) {
 	c, o := e.content.Channels[channel], e.content.Origin
-	top := math.Ldexp(1, 8*e.Header.SampleSize-1)
+	top := packed.Top(e.Header.SampleSize)
 	if c.Least > c.Greatest {
 		c.Least, c.Greatest = 0, 0
 	}

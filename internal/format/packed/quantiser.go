@@ -14,6 +14,9 @@ type Quantiser struct {
 	Top             float64
 }
 
+// Top is one more than the largest signed integer of so many bytes.
+func Top(size int) float64 { return math.Ldexp(1, 8*size-1) }
+
 // Append encodes every stride'th value.
 func (q Quantiser) Append(dst []byte, values []float64, stride int) []byte {
 	const rounder = 0x1.8p52 // adding it leaves the nearest integer in the low bits
