@@ -16,7 +16,7 @@ import (
 // real and imaginary part.
 type Bins [][][][2]float32
 
-// binsOf takes the first rows of each group's matrix.
+// binsOf takes the bins out of the lanes of each group.
 func binsOf(groups []lanes.Matrix, window int) Bins {
 	rows, cols := groups[0].Rows(), groups[0].Cols
 	values := make([][2]float32, 0, (window/2+1)*rows*cols)
@@ -44,24 +44,16 @@ func (b Bins) groups() []lanes.Matrix {
 
 // has reports whether b is finite and of this shape.
 func (b Bins) has(bins, rows, cols int) bool {
-	var zero float32 // or NaN
-	for _, matrix := range b {
-		for _, row := range matrix {
-			if len(matrix) != rows || len(row) != cols {
-				return false
-			}
-			for _, v := range row {
-				zero += 0 * (v[0] + v[1])
-			}
-		}
-	}
-	return len(b) == bins && zero == 0 && !slices.ContainsFunc(b, func(matrix [][][2]float32) bool { return len(matrix) == 0 })
+	badValue := func(v [2]float32) bool { return math.IsNaN(float64(v[0]+v[1]) * 0) }
+	badRow := func(row [][2]float32) bool { return len(row) != cols || slices.ContainsFunc(row, badValue) }
+	badMatrix := func(m [][][2]float32) bool { return len(m) != rows || slices.ContainsFunc(m, badRow) }
+	return len(b) == bins && !slices.ContainsFunc(b, badMatrix)
 }
 
 func (m *Model) validConvolutive() bool {
 	channels, n, bins := len(m.ChannelNames), m.Components(), m.Window/2+1
 	return stft.IsWindow(m.Window) && m.Hop == m.Window/stft.Overlap && m.Reference != nil && *m.Reference >= 0 && *m.Reference < channels &&
-		m.Bins.has(bins, n, channels) && m.Patterns.has(bins, channels, n) && isMatrix(m.Gains, channels, n)
+		m.Bins.has(bins, n, channels) && (m.Patterns == nil && n == channels || m.Patterns.has(bins, channels, n)) && isMatrix(m.Gains, channels, n)
 }
 
 // filter gives x − mean with each bin multiplied by its matrix.
@@ -73,7 +65,7 @@ func (m *Model) filter(x signal.Signal, matrices []lanes.Matrix) signal.Signal {
 	}
 	_, exponent := math.Frexp(size)
 	source := stft.FromSignal(x, m.Mean, slices.Repeat([]float64{math.Ldexp(1, -exponent)}, len(m.Mean)))
-	return stft.ToSignal(stft.Filter(source, m.Window, matrices), math.Ldexp(1, exponent))
+	return stft.ToSignal(stft.Filter(source, m.Window, m.Hop, matrices), math.Ldexp(1, exponent))
 }
 
 // filterSources is Transform for a convolutive model.
@@ -87,7 +79,13 @@ func (m *Model) filterSources(x signal.Signal) signal.Signal {
 
 // filterOut is Reconstruct for a convolutive model.
 func (m *Model) filterOut(x signal.Signal, exclude []int) signal.Signal {
-	unmixing, patterns, channels := m.Bins.groups(), m.Patterns.groups(), len(m.Mean)
+	unmixing, channels := m.Bins.groups(), len(m.Mean)
+	var patterns []lanes.Matrix
+	if m.Patterns != nil {
+		patterns = m.Patterns.groups()
+	} else {
+		patterns = lanes.Inverses(unmixing)
+	}
 	images := lanes.NewMatrices(len(unmixing), channels, channels)
 	for g, image := range images {
 		for j := range channels {

@@ -120,32 +120,45 @@ func (r room) shows(f demix.Filters) (shows []lanes.Matrix, powers *mat.Dense, k
 // model scales the sources as the reference microphone hears them.
 func (r room) model(f demix.Filters) (*Model, error) {
 	shows, powers, kept := r.shows(f)
-	channels, n, groups := len(r.mean), len(kept), len(shows)
+	channels, n := len(r.mean), len(kept)
 	heard, forward := f.Heard(r.problem.Microphone), lanes.Constant(r.whitening.Forward, r.unit())
-	unmixing, patterns, gains := lanes.NewMatrices(groups, n, channels), lanes.NewMatrices(groups, channels, n), mat.NewDense(channels, n, nil)
+	unmixing, gains := lanes.NewMatrices(len(heard), n, channels), mat.NewDense(channels, n, nil)
 	for to, k := range kept {
-		for g := range groups {
+		for g := range heard {
 			lanes.Combine(unmixing[g].Row(to), heard[g].Row(k), forward.Data)
-			row := shows[g].Row(k)
-			atReference := row[r.reference:][:1]
-			var power lanes.Complex
-			lanes.Dot(&power, atReference, atReference, lanes.Even)
-			lanes.Invert(power.Re[:], power.Re[:], 1e-30)
-			for j := range channels {
-				pattern := patterns[g].Row(j)[to:][:1]
-				lanes.MulConj(pattern, atReference, row[j:])
-				lanes.Scale(pattern, &power.Re)
-			}
 		}
 		for j := range channels {
 			gains.Set(j, to, math.Sqrt(powers.At(k, j)/(powers.At(k, r.reference)+1e-30)))
 		}
 	}
-	return &Model{
-		Kind: Convolutive, Mean: r.mean, SampleRate: r.fit.selection.SampleRate,
-		Window: f.Window, Hop: f.Window / stft.Overlap, Reference: &r.reference,
-		Bins: binsOf(unmixing, f.Window), Patterns: binsOf(patterns, f.Window), Gains: linalg.Rows(gains),
-	}, nil
+	model := &Model{
+		Kind: Convolutive, Mean: r.mean, SampleRate: r.fit.selection.SampleRate, Window: f.Window, Hop: f.Window / stft.Overlap,
+		Reference: &r.reference, Bins: binsOf(unmixing, f.Window), Gains: linalg.Rows(gains),
+	}
+	if n < channels {
+		model.Patterns = binsOf(r.patterns(shows, kept), f.Window)
+	}
+	return model, nil
+}
+
+// patterns divides how the kept sources show in each channel by how they do in the reference.
+func (r room) patterns(shows []lanes.Matrix, kept []int) []lanes.Matrix {
+	patterns := lanes.NewMatrices(len(shows), len(r.mean), len(kept))
+	var power lanes.Complex
+	for g, m := range patterns {
+		for to, k := range kept {
+			row := shows[g].Row(k)
+			atReference := row[r.reference:][:1]
+			lanes.Dot(&power, atReference, atReference, lanes.Even)
+			lanes.Invert(power.Re[:], power.Re[:], 1e-30)
+			for j := range row {
+				pattern := m.Row(j)[to:][:1]
+				lanes.MulConj(pattern, atReference, row[j:])
+				lanes.Scale(pattern, &power.Re)
+			}
+		}
+	}
+	return patterns
 }
 
 // review listens to the sources, since an update settles whether or not the recording can be separated.
@@ -163,7 +176,7 @@ func (r room) review(f demix.Filters) (warnings []notice.Warning) {
 			"With more microphones than sources they hold only echoes and noise, and can be left out.", len(audible), 100*faint))
 	}
 
-	sources := stft.Filter(r.problem.Z, f.Window, f.Heard(r.problem.Microphone))
+	sources := f.Preview(r.problem.Z, r.problem.Microphone)
 	verdict, together, noises := demix.Judge(r.problem.Team, sources, max(stft.MinWindow, r.problem.Window/4)), 0.0, 0
 	for i, k := range audible {
 		for _, other := range audible[:i] {

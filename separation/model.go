@@ -31,15 +31,17 @@ type Model struct {
 	// channels as they come out of it.
 	Maps []Map `json:"maps,omitempty"`
 
-	// A convolutive model has these instead of Unmixing and Mixing. They apply to the short-time Fourier
-	// transform of x − mean, with a sine window.
-	SampleRate float64     `json:"sample_rate,omitempty"` // the only one that the model holds for, if it is known
-	Window     int         `json:"window,omitempty"`
-	Hop        int         `json:"hop,omitempty"`
-	Reference  *int        `json:"reference,omitempty"` // the sources are as this channel hears them
-	Bins       Bins        `json:"bins,omitempty"`      // components × channels
-	Patterns   Bins        `json:"patterns,omitempty"`  // channels × components: how each source shows in each channel
-	Gains      [][]float64 `json:"gains,omitempty"`     // channels × components: the same as root mean squares
+	// A convolutive model has the rest instead of Unmixing and Mixing. Its matrices apply to the
+	// short-time Fourier transform of x − mean, with a sine window.
+	SampleRate float64 `json:"sample_rate,omitempty"` // the only one that the model holds for, if it is known
+	Window     int     `json:"window,omitempty"`
+	Hop        int     `json:"hop,omitempty"`
+	Reference  *int    `json:"reference,omitempty"` // the sources are as this channel hears them
+	Bins       Bins    `json:"bins,omitempty"`      // components × channels
+	// Patterns is how each source shows in each channel, channels × components. It is left out if Bins
+	// is square, and so has it as its inverse. Gains is its root mean square, weighted by the source.
+	Patterns Bins        `json:"patterns,omitempty"`
+	Gains    [][]float64 `json:"gains,omitempty"`
 }
 
 // A Map is a rising function: straight between the points (X[i], Y[i]), and beyond the outer ones.

@@ -88,7 +88,7 @@ func (s *roomSolver) updateBands(reach, sweeps int) {
 func (s *roomSolver) endWindow() (over bool) {
 	p, filters := s.problem, s.state.Filters
 	s.state = nil // its memory is free for the next
-	sources := stft.Collect(p.Team, stft.Filter(p.Z, filters.Window, filters.Heard(p.Microphone)), filters.Window)
+	sources := stft.Collect(p.Team, filters.Preview(p.Z, p.Microphone), filters.Window)
 	clutter := demix.Clutter(p.Team, sources, min(p.Window, s.longest))
 	if s.best.Window > 0 && clutter > s.clutter*leeway && p.Params["window"] == nil {
 		return true

@@ -37,3 +37,9 @@ func (f Filters) Heard(microphone []float64) []lanes.Matrix {
 	}
 	return heard
 }
+
+// Preview gives the sources of z as a microphone hears them. Its frames overlap only by half, which
+// halves the work and is good enough to judge or guide by.
+func (f Filters) Preview(z stft.Source, microphone []float64) stft.Source {
+	return stft.Filter(z, f.Window, f.Window/2, f.Heard(microphone))
+}

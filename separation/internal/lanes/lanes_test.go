@@ -84,7 +84,7 @@ func TestFFTMatchesGonum(t *testing.T) {
 	}
 }
 
-func TestInvertPositive(t *testing.T) {
+func TestInverses(t *testing.T) {
 	const n = 4
 	for range isa.Each {
 		x := Matrix{draw(rand.New(rand.NewPCG(4, 5)), 20*n), 20}
@@ -96,7 +96,12 @@ func TestInvertPositive(t *testing.T) {
 		inverse.InvertPositive()
 		product.Mul(m, inverse)
 		identity.SetIdentity()
-		checkClose(t, "m·m⁻¹", flatten(product.Data), flatten(identity.Data), 1e-5)
+		checkClose(t, "InvertPositive", flatten(product.Data), flatten(identity.Data), 1e-5)
+
+		m.Data = x.Data[:n*n]
+		m.Data[0] = Complex{} // so that it needs a pivot
+		product.Mul(m, Inverses([]Matrix{m})[0])
+		checkClose(t, "Inverses", flatten(product.Data), flatten(identity.Data), 1e-5)
 	}
 }
 

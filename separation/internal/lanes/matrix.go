@@ -1,6 +1,12 @@
 package lanes
 
-import "gonum.org/v1/gonum/mat"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/cmplxs"
+	"gonum.org/v1/gonum/mat"
+)
 
 // A Matrix is a complex matrix in each lane.
 type Matrix struct {
@@ -88,6 +94,51 @@ func (m Matrix) InvertPositive() {
 				factor[0], *m.At(i, k) = *m.At(i, k), Complex{}
 				Scale(factor[:], &minusOnes)
 				AddScaled(m.Row(i), &factor[0], m.Row(k))
+			}
+		}
+	}
+}
+
+// Inverses gives the inverse of each square matrix, in every lane by itself and in double precision. An
+// unknown that has no pivot is taken as zero.
+func Inverses(matrices []Matrix) []Matrix {
+	n := matrices[0].Cols
+	inverses, rows := NewMatrices(len(matrices), n, n), slices.Collect(slices.Chunk(make([]complex128, 2*n*n), 2*n))
+	for i := range len(matrices) * Width {
+		m, inverse, lane := matrices[i/Width], inverses[i/Width], i%Width
+		for r, row := range rows {
+			for c := range n {
+				row[c], row[n+c] = complex128(m.At(r, c).At(lane)), 0
+			}
+			row[n+r] = 1
+		}
+		eliminate(rows)
+		for r, row := range rows {
+			for c := range n {
+				inverse.At(r, c).Set(lane, complex64(row[n+c]))
+			}
+		}
+	}
+	return inverses
+}
+
+// eliminate is Gauss-Jordan elimination with partial pivoting.
+func eliminate(rows [][]complex128) {
+	size := func(v complex128) float64 { return math.Abs(real(v)) + math.Abs(imag(v)) }
+	for k := range rows {
+		for r := k + 1; r < len(rows); r++ {
+			if size(rows[r][k]) > size(rows[k][k]) {
+				rows[k], rows[r] = rows[r], rows[k]
+			}
+		}
+		if rows[k][k] == 0 {
+			clear(rows[k])
+			continue
+		}
+		cmplxs.Scale(1/rows[k][k], rows[k])
+		for r, row := range rows {
+			if r != k {
+				cmplxs.AddScaled(row, -row[k], rows[k])
 			}
 		}
 	}

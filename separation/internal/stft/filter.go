@@ -10,12 +10,13 @@ import (
 )
 
 // Filter gives source with each bin multiplied by its matrix, outputs × channels, for each group of
-// bins. It is computed as it is read, and a sample has the same bits however it is read.
-func Filter(source Source, window int, matrices []lanes.Matrix) Source {
-	f := &filter{transform: newTransform(window), source: source, matrices: matrices, gains: make([]lanes.Complex, len(matrices))}
-	// Only the positive frequencies are transformed back, so they count twice, and the windows' squares add up to 2.
+// bins. The hop is a half or a quarter of the window. The result is computed as it is read, and a sample
+// has the same bits however it is read.
+func Filter(source Source, window, hop int, matrices []lanes.Matrix) Source {
+	f := &filter{transform: newTransform(window), hop: hop, source: source, matrices: matrices, gains: make([]lanes.Complex, len(matrices))}
+	// Only the positive frequencies are transformed back, so they count twice, and the windows' squares add up to window/2/hop.
 	for bin := range window/2 + 1 {
-		f.gains[bin/lanes.Width].Re[bin%lanes.Width] = 1 / float32(window)
+		f.gains[bin/lanes.Width].Re[bin%lanes.Width] = 4 * float32(hop) / float32(window) / float32(window)
 	}
 	f.gains[0].Re[0] /= 2
 	f.gains[len(f.gains)-1].Re[0] /= 2
@@ -25,9 +26,10 @@ func Filter(source Source, window int, matrices []lanes.Matrix) Source {
 	return Source{matrices[0].Rows(), source.Samples, f.read, source.Spread}
 }
 
-// A filter keeps its latest frames, since each serves four hops and a reader may want less than one.
+// A filter keeps its latest frames, since each serves several hops and a reader may want less than one.
 type filter struct {
 	transform
+	hop      int
 	source   Source
 	matrices []lanes.Matrix
 	gains    []lanes.Complex
@@ -50,13 +52,13 @@ type frame struct {
 }
 
 func (f *filter) read(dst kernel.Mat[float32], start int) {
-	hop, one := len(f.window)/Overlap, kernel.Shape([]float32{1}, 1)
+	hop, one := f.hop, kernel.Shape([]float32{1}, 1)
 	for done := 0; done < dst.Cols; {
 		offset := (start + done) % hop
 		count := min(hop-offset, dst.Cols-done)
 		for i, frame := range f.frames((start + done) / hop) {
 			for row := range dst.Rows {
-				sum, part := dst.Part(row, done, 1, count), frame.samples.Part(row, (Overlap-1-i)*hop+offset, 1, count)
+				sum, part := dst.Part(row, done, 1, count), frame.samples.Part(row, len(f.window)-(i+1)*hop+offset, 1, count)
 				if i == 0 {
 					copy(sum.Row(0), part.Row(0))
 				} else {
@@ -70,7 +72,8 @@ func (f *filter) read(dst kernel.Mat[float32], start int) {
 
 // frames gives those that hold a hop. It waits for a frame that another reader is computing only once
 // it has nothing else to compute.
-func (f *filter) frames(hop int) (frames [Overlap]*frame) {
+func (f *filter) frames(hop int) []*frame {
+	frames := make([]*frame, len(f.window)/f.hop)
 	for i := range frames {
 		if frames[i] = f.find(hop + i); frames[i].mutex.TryLock() {
 			f.complete(frames[i])
@@ -109,7 +112,7 @@ func (f *filter) complete(frame *frame) {
 	w := f.scratch.Get().(*filterSpace)
 	defer f.scratch.Put(w)
 	window, groups := len(f.window), len(f.matrices)
-	f.analyse(w.workspace, f.source, (frame.index+1)*window/Overlap-window, func(channel int, spectrum []lanes.Complex) {
+	f.analyse(w.workspace, f.source, (frame.index+1)*f.hop-window, func(channel int, spectrum []lanes.Complex) {
 		for g := range spectrum {
 			*w.spectra.At(g, channel) = spectrum[g]
 		}

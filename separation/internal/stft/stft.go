@@ -1,4 +1,4 @@
-// Package stft is the short-time Fourier transform, with a sine window and a hop of a quarter, and
+// Package stft is the short-time Fourier transform, with a sine window, and
 // filtering by a matrix for each of its bins. Bins come in groups of 16, one to a lane.
 package stft
 
@@ -16,7 +16,7 @@ const (
 	MaxWindow = 1 << 18
 )
 
-// Overlap is how many frames hold each sample.
+// Overlap is how many frames hold each sample, at most.
 const Overlap = 4
 
 // IsWindow reports whether there is a window of this length.
