@@ -74,10 +74,11 @@ func (r room) listen() *stft.Spread {
 		}
 		weakest[b], strongest[b] = slices.Min(powers), slices.Max(powers)
 	})
-	dropouts, mean := 0, floats.Sum(strongest)/float64(blocks)
+	dropouts, mean, powers := 0, floats.Sum(strongest)/float64(blocks), slices.Clone(weakest)
 	for b := range blocks {
 		if weakest[b] < 1e-4*strongest[b] && strongest[b] > mean/10 {
 			dropouts++
+			clear(powers[max(0, b-1):min(blocks, b+2)]) // it began and ended in the blocks beside
 		}
 	}
 	if dropouts > 0 {
@@ -87,7 +88,7 @@ func (r room) listen() *stft.Spread {
 	if rate >= audioRate && float64(z.Samples) < rate {
 		r.fit.warn("not_identifiable", "Under a second of audio is too little to identify the echoes of a room. Send a longer recording.")
 	}
-	return stft.NewSpread(weakest)
+	return stft.NewSpread(powers)
 }
 
 func (r room) score(f demix.Filters) float64 { return f.SMI }
@@ -163,7 +164,7 @@ func (r room) patterns(shows []lanes.Matrix, kept []int) []lanes.Matrix {
 
 // review listens to the sources, since an update settles whether or not the recording can be separated.
 func (r room) review(f demix.Filters) (warnings []notice.Warning) {
-	const faint, related, steady = 0.02, 0.15, 0.75
+	const faint, related, steady = 0.02, 0.085, 0.75
 	if r.fit.params["window"] == nil {
 		warnings = append(warnings, notice.Warn("window_chosen", "A window of %d samples separated this recording best. Set window to choose another.", f.Window))
 	}
@@ -177,10 +178,10 @@ func (r room) review(f demix.Filters) (warnings []notice.Warning) {
 	}
 
 	sources := f.Preview(r.problem.Z, r.problem.Microphone)
-	verdict, together, noises := demix.Judge(r.problem.Team, sources, max(stft.MinWindow, r.problem.Window/4)), 0.0, 0
+	verdict, coherence, noises := demix.Judge(r.problem.Team, sources, r.problem.Window), 0.0, 0
 	for i, k := range audible {
 		for _, other := range audible[:i] {
-			together = max(together, verdict.Together.At(k, other))
+			coherence = max(coherence, verdict.Coherence.At(k, other))
 		}
 		if verdict.Steadiness[k] > steady {
 			noises++
@@ -190,9 +191,9 @@ func (r room) review(f demix.Filters) (warnings []notice.Warning) {
 	case noises > 1:
 		warnings = append(warnings, notice.Warn("not_identifiable",
 			"%d of the components are steady noise or tones, so they are not identifiable: a room is separated by how its sources come and go.", noises))
-	case together > related:
-		warnings = append(warnings, notice.Warn("still_mixed", "The components still rise and fall together (correlation %.2f), so they are probably only partly separated. "+
-			"That happens with more sources than microphones, sources that move, long echoes or clipping.", together))
+	case coherence > related:
+		warnings = append(warnings, notice.Warn("still_mixed", "The components still have sounds in common, so they are only partly separated. "+
+			"That happens with more sources than microphones, sources that move, long echoes or clipping."))
 	}
 	return warnings
 }

@@ -114,15 +114,30 @@ func (b bent) review(e monotone.Estimate) []notice.Warning {
 	return identifiability(b.fit.problem(data, b.problem.Whitening), e.W)
 }
 
+// maps gives a table for every channel. One that was not fitted has that of the channel that it is a
+// copy of, if there is any, and else a straight one.
+func (b bent) maps(e monotone.Estimate) []Map {
+	tables, directions := b.problem.Encoder.At(e.Shape).Tables(), linalg.UnitRows(b.recorded.Backward)
+	mean, deviation := b.recorded.Mean, b.recorded.Deviation
+	all := make([]Map, len(mean))
+	for j := range all {
+		all[j] = monotone.Straight(deviation[j])
+		for i, from := range b.fitted {
+			correlation := floats.Dot(directions.RawRowView(j), directions.RawRowView(from))
+			scale := math.Copysign(deviation[j]/deviation[from], correlation)
+			if from == j {
+				all[j] = tables[i]
+			} else if copied := tables[i].Rescaled(scale, mean[j]-scale*mean[from]); !slices.Contains(b.fitted, j) && math.Abs(correlation) > 0.9999 && copied.Valid() {
+				all[j] = copied
+			}
+		}
+	}
+	return all
+}
+
 // model measures the mapped channels on the whole recording, since the encoder saw only a sample.
 func (b bent) model(e monotone.Estimate) (*Model, error) {
-	model := &Model{Kind: PostNonlinear}
-	for _, deviation := range b.recorded.Deviation {
-		model.Maps = append(model.Maps, monotone.Straight(deviation))
-	}
-	for i, table := range b.problem.Encoder.At(e.Shape).Tables() {
-		model.Maps[b.fitted[i]] = table
-	}
+	model := &Model{Kind: PostNonlinear, Maps: b.maps(e)}
 	var mapped *whiten.Whitening
 	var err error
 	aside(func(team *parallel.Team) {

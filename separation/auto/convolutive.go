@@ -11,11 +11,8 @@ import (
 	"github.com/unmix-dev/unmix/separation/method"
 )
 
-const (
-	settled      = 5e-4  // the share of the sources' power that an epoch may still change when a stage ends
-	longestStage = 20    // epochs
-	leeway       = 1.002 // in clutter, which under noise slightly favours the shorter window
-)
+// leeway is how much more clutter a longer window may have, since noise slightly favours the shorter.
+const leeway = 1.003
 
 // roomSolver separates a room in stages, each of which ends when the sources stop changing.
 //
@@ -44,8 +41,7 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 	p := s.problem
 	switch s.epochs++; {
 	case !s.aligned:
-		s.state.EachFrame(func(weights, powers []float32) { lanes.InvertRoot(weights, powers, demix.Floor) })
-		s.state.Update(2)
+		s.state.UpdateAlone()
 	case s.guide != nil:
 		s.state = demix.New(p.Team, p.Z, 2*s.best.Window)
 		s.state.Guide(*s.guide)
@@ -59,7 +55,7 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 		Losses:   map[string]float64{"change": s.state.Change, "window": float64(s.state.Window)},
 	}
 	switch {
-	case s.state.Change > settled && s.epochs < longestStage:
+	case !s.state.Settled(s.epochs):
 	case !s.aligned:
 		s.state.Align()
 		s.aligned, s.epochs = true, 0

@@ -7,6 +7,7 @@
 // varies, and can leave whole bands in the wrong order.
 //
 // Unlike the paper, it brings each bin to unit power in every epoch, so that all bins count alike.
+// Unless align=false, it starts from bins that were separated alone and put in order.
 package auxiva
 
 import (
@@ -24,6 +25,7 @@ var Method = method.Method{
 	Summary: "For rooms: independent vector analysis, in which a source's loudness is the same at every frequency",
 	Params: []method.Param{
 		{Name: "density", Type: method.String, Default: "gauss", Choices: []string{"gauss", "laplace"}, Help: "The model of a source's spectrum in each frame"},
+		method.Align,
 		method.Tolerance(1e-5, "the share of the sources' power that an epoch changes"),
 	},
 	Defaults:    method.Params{"max_epochs": 300},
@@ -37,7 +39,7 @@ type solver struct {
 }
 
 func start(p method.ConvolutiveProblem) method.Solver[demix.Filters] {
-	state, exponents := demix.New(p.Team, p.Z, p.Params.Int("window")), map[string]float64{"gauss": 1, "laplace": 0.5}
+	state, exponents := p.Begin(), map[string]float64{"gauss": 1, "laplace": 0.5}
 	return &solver{state, exponents[p.Params.Text("density")], p.Params.Float("tolerance"), slices.Repeat([]float32{1}, state.Powers[0].Cols)}
 }
 

@@ -8,7 +8,8 @@
 // and then makes one update of package demix. The result depends on the random start.
 //
 // Unlike the paper, it brings each bin to unit power in every epoch, and so takes the full step in the
-// spectra, not its square root, which follows a change of scale at once.
+// spectra, not its square root, which follows a change of scale at once. Unless align=false, it starts
+// from bins that were separated alone and put in order.
 package ilrma
 
 import (
@@ -27,6 +28,7 @@ var Method = method.Method{
 	Summary: "For rooms: each source's spectrogram has low rank, which suits music",
 	Params: []method.Param{
 		{Name: "bases", Type: method.Integer, Default: 2, Min: new(1.0), Max: new(64.0), Help: "The spectra that each source is made of"},
+		method.Align,
 		method.Tolerance(1e-5, "the share of the sources' power that an epoch changes"),
 	},
 	Defaults:    method.Params{"max_epochs": 300},
@@ -48,7 +50,7 @@ type solver struct {
 }
 
 func start(p method.ConvolutiveProblem) method.Solver[demix.Filters] {
-	s := &solver{state: demix.New(p.Team, p.Z, p.Params.Int("window")), tolerance: p.Params.Float("tolerance"), scratch: make([]matrix, p.Team.Threads())}
+	s := &solver{state: p.Begin(), tolerance: p.Params.Float("tolerance"), scratch: make([]matrix, p.Team.Threads())}
 	for _, powers := range s.state.Powers {
 		s.activations = append(s.activations, draw(powers.Rows, p.Params.Int("bases"), p.Random))
 		s.spectra = append(s.spectra, draw(p.Params.Int("bases"), powers.Cols, p.Random))

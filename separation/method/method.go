@@ -81,3 +81,16 @@ type PostNonlinearProblem struct {
 func Tolerance(standard float64, of string) Param {
 	return Param{Name: "tolerance", Type: Number, Default: standard, Min: new(0.0), Max: new(1.0), Help: "Stop when " + of + " is under this"}
 }
+
+// Align declares the parameter that Begin reads.
+var Align = Param{Name: "align", Type: Boolean, Default: true,
+	Help: "Start from bins that were separated alone and put in order; without that, whole bands often end up swapped"}
+
+// Begin gives a convolutive method of one window its first state.
+func (p ConvolutiveProblem) Begin() *demix.State {
+	state := demix.New(p.Team, p.Z, p.Params.Int("window"))
+	if p.Params.Bool(Align.Name) {
+		state.SeparateAndAlign()
+	}
+	return state
+}

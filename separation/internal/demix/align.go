@@ -8,6 +8,25 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/lanes"
 )
 
+// UpdateAlone is an update in which each bin is separated by itself, as if its sources were Laplacian.
+// That leaves the bins in any order.
+func (s *State) UpdateAlone() {
+	s.EachFrame(func(weights, powers []float32) { lanes.InvertRoot(weights, powers, Floor) })
+	s.Update(2)
+}
+
+// Settled reports whether a stage of so many updates has gone on for long enough to start the next.
+func (s *State) Settled(updates int) bool { return s.Change < 5e-4 || updates >= 20 }
+
+// SeparateAndAlign gives a method its start.
+func (s *State) SeparateAndAlign() {
+	s.UpdateAlone()
+	for updates := 1; !s.Settled(updates); updates++ {
+		s.UpdateAlone()
+	}
+	s.Align()
+}
+
 // Align puts the sources of every bin in one order, after the bins were separated each by itself. A
 // source takes its share of the power at the same times in neighbouring bins. So from the top bin down,
 // it takes the order whose shares best match a running mean of those above.

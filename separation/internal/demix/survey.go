@@ -52,7 +52,7 @@ func NewSurvey(team *parallel.Team, x stft.Source) Survey {
 			}
 		}
 	}
-	survey := Survey{Delayed: phase/total/float64(n*(n-1)/2) > 0.007+2/float64(frames)}
+	survey := Survey{Delayed: phase/total > 0.007+float64(n*(n-1))/float64(frames)} // the second term is a few times chance
 	for j := range n {
 		survey.Alone = append(survey.Alone, shared[j]/own[j] < 0.01+4*float64(n-1)/float64(frames))
 	}

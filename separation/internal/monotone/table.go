@@ -2,6 +2,7 @@ package monotone
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -28,6 +29,17 @@ func (t Table) Valid() bool {
 		}
 	}
 	return len(t.X) >= 2 && len(t.X) == len(t.Y)
+}
+
+// Rescaled is the same map for a channel that reads scale·x + offset where t's reads x.
+func (t Table) Rescaled(scale, offset float64) Table {
+	t = Table{slices.Clone(t.X), slices.Clone(t.Y)}
+	for _, values := range [][]float64{t.X, t.Y} {
+		floats.Scale(scale, values)
+		floats.AddConst(offset, values)
+		slices.Sort(values)
+	}
+	return t
 }
 
 // At is t's value at x.

@@ -14,10 +14,11 @@ type Spread struct {
 // NewSpread makes a Spread from the power in each of a source's equal blocks, of about a second.
 func NewSpread(powers []float64) *Spread {
 	const (
-		bangs = 8    // loudest blocks, which may be no measure of the rest
+		bangs = 3    // loudest blocks, which may be no measure of the rest
 		quiet = 0.03 // of their power, from where a block counts for less
 	)
 	sorted := slices.Sorted(slices.Values(powers))
+	sorted = sorted[sort.SearchFloat64s(sorted, 1e-6*sorted[len(sorted)-1]):]
 	level := quiet * sorted[len(sorted)-1-min(bangs, len(sorted)/8)]
 	s := &Spread{make([]float64, len(powers)+1)}
 	for i, power := range powers {
