@@ -208,6 +208,7 @@ paths:
         - $ref: "#/components/parameters/Points"
         - $ref: "#/components/parameters/Layout"
         - $ref: "#/components/parameters/Channels"
+        - $ref: "#/components/parameters/SampleRate"
       requestBody: {$ref: "#/components/requestBodies/Upload"}
       responses:
         "200": {$ref: "#/components/responses/Signals"}
@@ -244,6 +245,7 @@ paths:
         - $ref: "#/components/parameters/Points"
         - $ref: "#/components/parameters/Layout"
         - $ref: "#/components/parameters/Channels"
+        - $ref: "#/components/parameters/SampleRate"
       requestBody: {$ref: "#/components/requestBodies/Upload"}
       responses:
         "200": {$ref: "#/components/responses/Signals"}
@@ -297,7 +299,7 @@ paths:
       operationId: inspect
       tags: [jobs]
       summary: See how a file would be read
-      description: Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+      description: Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
       parameters: [{$ref: "#/components/parameters/JobQuery"}]
       requestBody: {$ref: "#/components/requestBodies/Upload"}
       responses:
@@ -409,8 +411,16 @@ components:
     Channels:
       name: channels
       in: query
-      description: The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+      description: |
+        The columns that stand for the model's channels, by name or number, separated by commas. List them in the
+        model's order, unless they bear its names.
       schema: {type: string}
+      x-go-type-skip-optional-pointer: false
+    SampleRate:
+      name: sample_rate
+      in: query
+      description: In hertz. Overrides the file's. Data that states none has the job's.
+      schema: {type: number, format: double}
       x-go-type-skip-optional-pointer: false
     Components:
       name: components
@@ -676,6 +686,7 @@ components:
         window: {type: integer, description: In samples.}
         hop: {type: integer, description: In samples.}
         reference: {type: integer, description: The sources are as this one of `channel_names` hears them.}
+        sample_rate: {type: number, format: double, description: "In hertz. A convolutive model holds only for data at this rate."}
         bins: {$ref: "#/components/schemas/Bins"}
         patterns: {$ref: "#/components/schemas/Bins"}
         gains: {$ref: "#/components/schemas/Matrix"}
@@ -783,6 +794,9 @@ components:
       required: [data]
       properties:
         data: {$ref: "#/components/schemas/Rows"}
+        channel_names:
+          type: array
+          items: {type: string}
       additionalProperties: true
 
     Rows:

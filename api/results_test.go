@@ -49,6 +49,10 @@ func TestSignalsAgreeWithTheModel(t *testing.T) {
 	var wider mat.Dense
 	wider.Augment(sources.Slice(0, 50, 0, 1), head)
 	wantClose(t, "transform of chosen columns", n.post(path+"/transform?channels=1,2,3", encode("npy", &wider)).matrix(), found.Slice(0, 50, 0, 3))
+	var swapped mat.Dense
+	swapped.Augment(mixture.Slice(0, 50, 1, 3), mixture.Slice(0, 50, 0, 1))
+	wantClose(t, "transform of columns in another order", n.post(path+"/transform?channels=2,0,1", encode("npy", &swapped)).matrix(), found.Slice(0, 50, 0, 3))
+	n.post(path+"/transform?sample_rate=44.5&format=json", encode("npy", head)).want(200, `"sample_rate":44.5`)
 	header, body := form("later.npy", string(encode("npy", head)))
 	wantClose(t, "new reconstruction", n.with(header).post(path+"/reconstruction?exclude=1", body).matrix(), cleaned.Slice(0, 50, 0, 3))
 

@@ -1096,6 +1096,19 @@ func (siw *ServerInterfaceWrapper) Reconstruct(w http.ResponseWriter, r *http.Re
 		return
 	}
 
+	// ------------- Optional query parameter "sample_rate" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "sample_rate", r.URL.Query(), &params.SampleRate, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "sample_rate"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "sample_rate", Err: err})
+		}
+		return
+	}
+
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.Reconstruct(w, r, id, params)
 	}))
@@ -1319,6 +1332,19 @@ func (siw *ServerInterfaceWrapper) Transform(w http.ResponseWriter, r *http.Requ
 			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "channels"})
 		} else {
 			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "channels", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "sample_rate" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "sample_rate", r.URL.Query(), &params.SampleRate, runtime.BindQueryParameterOptions{Type: "number", Format: "double"})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "sample_rate"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "sample_rate", Err: err})
 		}
 		return
 	}

@@ -96,7 +96,7 @@ func (s *server) withNewData(w http.ResponseWriter, r *http.Request, id string, 
 	}
 	upload := s.jobs.NewUpload()
 	defer upload.Close(r.Context())
-	if failed(w, r, readUpload(r, upload, "layout", "channels")) {
+	if failed(w, r, readUpload(r, upload, "layout", "channels", "sample_rate")) {
 		return
 	}
 	if data, err := upload.Match(r.Context(), job, model); !failed(w, r, err) {

@@ -1,17 +1,13 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"slices"
 
 	"github.com/unmix-dev/unmix/internal/analysis"
 	"github.com/unmix-dev/unmix/internal/format"
 	"github.com/unmix-dev/unmix/separation"
-	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/storage"
 )
 
@@ -124,20 +120,5 @@ func (u *Upload) Match(ctx context.Context, job Job, model *separation.Model) (a
 	if err != nil {
 		return analysis.Separated{}, err
 	}
-	given := separation.Params{}
-	for _, p := range separation.CommonParams() {
-		if value := u.params[p.Name]; value != nil && (p.Name == "channels" || p.Name == "sample_rate") {
-			if given[p.Name], err = p.Parse(value); err != nil {
-				return analysis.Separated{}, err
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(u.params)) {
-		if u.params[name] != nil && given[name] == nil {
-			return analysis.Separated{}, notice.Unusable.Errorf(
-				"%.40q cannot stand beside new data: the body takes layout, channels and sample_rate, and the rest goes in the query", name)
-		}
-	}
-	file.SampleRate = cmp.Or(given.Float("sample_rate"), file.SampleRate)
-	return analysis.Match(model, file, &job.request.Plan.Selection, given.List("channels")...)
+	return analysis.Match(model, file, &job.request.Plan.Selection, u.params)
 }

@@ -101,6 +101,7 @@ type ComponentList struct {
 
 // Document defines model for Document.
 type Document struct {
+	ChannelNames         []string       `json:"channel_names,omitempty,omitzero"`
 	Data                 Rows           `json:"data"`
 	AdditionalProperties map[string]any `json:"-"`
 }
@@ -209,8 +210,11 @@ type Model struct {
 	Patterns Bins `json:"patterns,omitempty,omitzero"`
 
 	// Reference The sources are as this one of `channel_names` hears them.
-	Reference int    `json:"reference,omitempty,omitzero"`
-	Unmixing  Matrix `json:"unmixing,omitempty,omitzero"`
+	Reference int `json:"reference,omitempty,omitzero"`
+
+	// SampleRate In hertz. A convolutive model holds only for data at this rate.
+	SampleRate float64 `json:"sample_rate,omitempty,omitzero"`
+	Unmixing   Matrix  `json:"unmixing,omitempty,omitzero"`
 
 	// Window In samples.
 	Window int `json:"window,omitempty,omitzero"`
@@ -326,6 +330,9 @@ type Points = int
 
 // Prefer defines model for Prefer.
 type Prefer = string
+
+// SampleRate defines model for SampleRate.
+type SampleRate = float64
 
 // Start defines model for Start.
 type Start = int
@@ -491,8 +498,12 @@ type ReconstructParams struct {
 	Points *Points `form:"points,omitempty" json:"points,omitempty"`
 	Layout *Layout `form:"layout,omitempty" json:"layout,omitempty"`
 
-	// Channels The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+	// Channels The columns that stand for the model's channels, by name or number, separated by commas. List them in the
+	// model's order, unless they bear its names.
 	Channels *Channels `form:"channels,omitempty" json:"channels,omitempty"`
+
+	// SampleRate In hertz. Overrides the file's. Data that states none has the job's.
+	SampleRate *SampleRate `form:"sample_rate,omitempty" json:"sample_rate,omitempty"`
 }
 
 // GetSourcesParams defines parameters for GetSources.
@@ -541,8 +552,12 @@ type TransformParams struct {
 	Points *Points `form:"points,omitempty" json:"points,omitempty"`
 	Layout *Layout `form:"layout,omitempty" json:"layout,omitempty"`
 
-	// Channels The columns that stand for the model's channels, in its order, by name or number. Separated by commas.
+	// Channels The columns that stand for the model's channels, by name or number, separated by commas. List them in the
+	// model's order, unless they bear its names.
 	Channels *Channels `form:"channels,omitempty" json:"channels,omitempty"`
+
+	// SampleRate In hertz. Overrides the file's. Data that states none has the job's.
+	SampleRate *SampleRate `form:"sample_rate,omitempty" json:"sample_rate,omitempty"`
 }
 
 // InspectJSONRequestBody defines body for Inspect for application/json ContentType.
@@ -594,6 +609,14 @@ func (a *Document) UnmarshalJSON(b []byte) error {
 		return err
 	}
 
+	if raw, found := object["channel_names"]; found {
+		err = runtime.JSONUnmarshal(raw, &a.ChannelNames)
+		if err != nil {
+			return fmt.Errorf("error reading 'channel_names': %w", err)
+		}
+		delete(object, "channel_names")
+	}
+
 	if raw, found := object["data"]; found {
 		err = runtime.JSONUnmarshal(raw, &a.Data)
 		if err != nil {
@@ -620,6 +643,13 @@ func (a *Document) UnmarshalJSON(b []byte) error {
 func (a Document) MarshalJSON() ([]byte, error) {
 	var err error
 	object := make(map[string]json.RawMessage)
+
+	if a.ChannelNames != nil {
+		object["channel_names"], err = runtime.JSONMarshal(a.ChannelNames)
+		if err != nil {
+			return nil, fmt.Errorf("error marshaling 'channel_names': %w", err)
+		}
+	}
 
 	if a.Data != nil {
 		object["data"], err = runtime.JSONMarshal(a.Data)
@@ -1000,7 +1030,7 @@ type ClientInterface interface {
 
 	// InspectWithBody See how a file would be read
 	//
-	// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+	// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1009,7 +1039,7 @@ type ClientInterface interface {
 
 	// Inspect See how a file would be read
 	//
-	// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+	// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1194,7 +1224,7 @@ func (c *Client) GetHealth(ctx context.Context, reqEditors ...RequestEditorFn) (
 
 // InspectWithBody See how a file would be read
 //
-// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1213,7 +1243,7 @@ func (c *Client) InspectWithBody(ctx context.Context, params *InspectParams, con
 
 // Inspect See how a file would be read
 //
-// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2671,6 +2701,18 @@ func NewReconstructRequestWithBody(server string, id ID, params *ReconstructPara
 
 		}
 
+		if params.SampleRate != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "sample_rate", *params.SampleRate, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "number", Format: "double"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -2938,6 +2980,18 @@ func NewTransformRequestWithBody(server string, id ID, params *TransformParams, 
 
 		}
 
+		if params.SampleRate != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "sample_rate", *params.SampleRate, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "number", Format: "double"}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -3075,7 +3129,7 @@ type ClientWithResponsesInterface interface {
 
 	// InspectWithBodyWithResponse See how a file would be read
 	//
-	// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+	// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3084,7 +3138,7 @@ type ClientWithResponsesInterface interface {
 
 	// InspectWithResponse See how a file would be read
 	//
-	// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+	// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4264,7 +4318,7 @@ func (c *ClientWithResponses) GetHealthWithResponse(ctx context.Context, reqEdit
 
 // InspectWithBodyWithResponse See how a file would be read
 //
-// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -4279,7 +4333,7 @@ func (c *ClientWithResponses) InspectWithBodyWithResponse(ctx context.Context, p
 
 // InspectWithResponse See how a file would be read
 //
-// Stores nothing, and refuses only what cannot be decoded. It takes a job's parameters.
+// Stores nothing. It takes a job's parameters, and refuses only faulty ones and what cannot be decoded.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

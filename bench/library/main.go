@@ -81,7 +81,7 @@ func (r request) run(ctx context.Context, data []byte, last *analysis.Separated)
 		table, err = last.Reconstruction(ctx, []int{0}, nil, window)
 	case "transform":
 		var matched analysis.Separated
-		if matched, err = analysis.Match(last.Model, file, &last.Selection); err == nil {
+		if matched, err = analysis.Match(last.Model, file, &last.Selection, nil); err == nil {
 			table, err = matched.Sources(ctx, nil, window)
 		}
 	default:

@@ -166,6 +166,7 @@ func TestMatch(t *testing.T) {
 	}{
 		"names in another order":  {named, table(true, "c", "note", "a", "time", "b"), ""},
 		"names in capitals":       {named, "A,B,C\n" + table(false, "a", "b", "c"), ""},
+		"names made safe for CSV": {named, "'a,'b,'c\n" + table(false, "a", "b", "c"), ""},
 		"an empty column":         {named, "a,b,c\n1,,2\n3,,5\n4,,1\n", "no row has"},
 		"no header":               {named, table(false, "a", "b", "c"), ""},
 		"no header, with a clock": {named, table(false, "a", "b", "c", "time"), ""},
@@ -177,7 +178,7 @@ func TestMatch(t *testing.T) {
 		"a clock for a channel":   {unnamed, table(false, "time", "a", "c"), "this data has 2"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, err := Match(c.model.Model, read(t, c.text), &c.model.Selection)
+			s, err := Match(c.model.Model, read(t, c.text), &c.model.Selection, nil)
 			if c.refusal != "" || err != nil {
 				if err == nil || c.refusal == "" || !strings.Contains(err.Error(), c.refusal) {
 					t.Fatalf("got %v, want %q", err, c.refusal)
@@ -201,8 +202,9 @@ func TestMatchTakesChosenChannelsAndSingleRows(t *testing.T) {
 	s := separate(t, table(false, "a", "b", "c"), separation.Params{"channels": "0,2"})
 	file := read(t, table(false, "a", "b", "c"))
 	for _, matched := range []func() (Separated, error){
-		func() (Separated, error) { return Match(s.Model, file, &s.Selection) },
-		func() (Separated, error) { return Match(s.Model, file, nil, "0", "2") },
+		func() (Separated, error) { return Match(s.Model, file, &s.Selection, nil) },
+		func() (Separated, error) { return Match(s.Model, file, nil, nil) },
+		func() (Separated, error) { return Match(s.Model, file, nil, separation.Params{"channels": "0,2"}) },
 	} {
 		if m, err := matched(); err != nil || !slices.Equal(m.Selection.Used, []int{0, 2}) {
 			t.Errorf("uses %v, %v", m.Selection.Used, err)
@@ -211,12 +213,37 @@ func TestMatchTakesChosenChannelsAndSingleRows(t *testing.T) {
 	// One or two new rows are wider than long, and still no transposed table.
 	wide := separate(t, table(false, "a", "b", "c"), separation.Params{})
 	for rows, text := range []string{"1,2,3\n", "1,2,3\n4,5,7\n"} {
-		m, err := Match(wide.Model, read(t, text), nil)
+		m, err := Match(wide.Model, read(t, text), nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
 		if got := values(t)(m.Sources(t.Context(), nil, Window{})); len(got) != 3*(rows+1) {
 			t.Errorf("%d rows gave %v", rows+1, got)
+		}
+	}
+}
+
+func TestMatchNeverQuietlyTakesTheWrongColumns(t *testing.T) {
+	named := separate(t, table(true, "a", "b", "c"), separation.Params{}).Model
+	unnamed := separate(t, table(false, "a", "b", "c"), separation.Params{}).Model
+	afterClock := separate(t, table(false, "time", "a", "b", "c"), separation.Params{}).Model
+	for name, c := range map[string]struct {
+		model    *separation.Model
+		text     string
+		channels any
+		want     []int // nil for a refusal
+	}{
+		"other names, in the model's order": {named, "x,y,z\n" + table(false, "c", "a", "b"), "y,z,x", []int{1, 2, 0}},
+		"its own names, in any order":       {named, table(true, "c", "a", "b"), "b,a,c", []int{1, 2, 0}},
+		"numbers":                           {unnamed, table(false, "c", "a", "b"), "1-2,0", []int{1, 2, 0}},
+		"one that stands still":             {named, "w,x,y,z\n1,2,3,4\n1,3,1,2\n", "w,x,y", []int{0, 1, 2}},
+		"the fit's own list, or a move":     {afterClock, table(false, "time", "a", "b", "c"), "3,2,1", nil},
+		"the clock has moved":               {afterClock, table(false, "a", "b", "c", "time"), nil, []int{0, 1, 2}},
+		"another channel has died":          {afterClock, strings.Repeat("1,0,3,4\n2,0,1,7\n5,0,2,1\n", 50), nil, nil},
+	} {
+		m, err := Match(c.model, read(t, c.text), nil, separation.Params{"channels": c.channels})
+		if !slices.Equal(m.Selection.Used, c.want) {
+			t.Errorf("%s: took %v with error %v, want %v", name, m.Selection.Used, err, c.want)
 		}
 	}
 }

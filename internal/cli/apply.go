@@ -13,13 +13,12 @@ import (
 	"github.com/unmix-dev/unmix/internal/analysis"
 	"github.com/unmix-dev/unmix/separation"
 	"github.com/unmix-dev/unmix/separation/notice"
-	"github.com/unmix-dev/unmix/separation/screen"
 )
 
 func newApply(env Env) *cobra.Command {
 	var (
 		o     outputs
-		given screen.Options
+		quiet bool
 		flags = jobFlags{}
 	)
 	cmd := &cobra.Command{
@@ -47,21 +46,19 @@ have names, and otherwise by place.`,
 			if err != nil {
 				return err
 			}
-			if given.SampleRate > 0 {
-				file.SampleRate = given.SampleRate
-			}
-			separated, err := analysis.Match(model, file, nil, given.Channels...)
+			separated, err := analysis.Match(model, file, nil, flags.over(file))
 			if err != nil {
 				return err
 			}
-			warnAll(newReporter(env, false), separated.Warnings())
+			warnAll(newReporter(env, quiet), separated.Warnings())
 			return o.write(cmd.Context(), env, paths, &local{Separated: separated})
 		},
 	}
 	o.addFlags(cmd)
 	flags.addLayout(cmd)
-	cmd.Flags().StringSliceVar(&given.Channels, "channels", nil, "The channels that stand for the model's, by name or number, in the file's order.")
-	cmd.Flags().Float64Var(&given.SampleRate, "sample-rate", 0, "In `hertz`. Overrides the file's.")
+	flags.add(cmd, "", separation.Param{Name: "channels", Type: "list", Help: "The columns that stand for the model's channels, in its order, by name or number"})
+	flags.add(cmd, "", separation.Param{Name: "sample_rate", Type: "number", Help: "In hertz. Overrides the file's"})
+	addQuietFlag(cmd, &quiet)
 	return cmd
 }
 

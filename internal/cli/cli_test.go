@@ -110,7 +110,7 @@ func TestPipesAndSavedModelsGiveTheSameBytes(t *testing.T) {
 		if piped := runWith(t.Context(), strings.NewReader(contents(t, "waves.csv")), "separate - "+picks); piped.stdout != want {
 			t.Errorf("%q: a pipe gives %.80q, want %.80q", picks, piped.stdout, want)
 		}
-		if applied := succeed(t, "apply model.json waves.csv "+picks); applied.stdout != want {
+		if applied := succeed(t, "apply model.json waves.csv -q "+picks); applied.stdout != want {
 			t.Errorf("%q: the saved model gives %.80q, want %.80q", picks, applied.stdout, want)
 		}
 	}

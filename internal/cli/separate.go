@@ -46,10 +46,14 @@ Several files are one mono file for each microphone.`,
 	}
 	o.addFlags(cmd)
 	o.addModelFlag(cmd)
-	cmd.Flags().BoolVarP(&quiet, "quiet", "q", false, "Print only warnings and errors.")
+	addQuietFlag(cmd, &quiet)
 	server.add(cmd.Flags(), "Run the job on the server at this `URL`.")
 	flags.addAll(cmd)
 	return cmd
+}
+
+func addQuietFlag(cmd *cobra.Command, quiet *bool) {
+	cmd.Flags().BoolVarP(quiet, "quiet", "q", false, "Print only warnings and errors.")
 }
 
 // needs asks for at least n arguments.

@@ -33,7 +33,7 @@ var evidence = map[string]string{
 
 // judge gives, for each channel of rec, the reason to set it aside, or "" to fit it. Channels that
 // the user has chosen are fitted unless they hold nothing.
-func judge(rec *signal.Recording, chosen []bool) []string {
+func judge(rec *signal.Recording, chosen []int) []string {
 	all := profiles(rec.Signal)
 	reasons := make([]string, len(all))
 	for c, p := range all {
@@ -45,14 +45,14 @@ func judge(rec *signal.Recording, chosen []bool) []string {
 			reasons[c] = empty
 		case p.low == p.high && p.present > 1:
 			reasons[c] = flat
-		case chosen == nil || !chosen[c]:
+		case !slices.Contains(chosen, c):
 			reasons[c] = namedRole(p, wordsOf(channel.Name))
 		}
 	}
 	compare(all, reasons, chosen)
-	for c := range chosen {
+	for c := range reasons {
 		// A clock keeps its reason, because it still gives the sample rate.
-		if !chosen[c] && reasons[c] != clock {
+		if chosen != nil && !slices.Contains(chosen, c) && reasons[c] != clock {
 			reasons[c] = notChosen
 		}
 	}
@@ -76,7 +76,7 @@ func namedRole(p profile, words []string) string {
 
 // compare fills in the reasons that rest on a contrast with the other channels. A mixture of square
 // waves, or of trends, has no such contrast and so is left alone.
-func compare(all []profile, reasons []string, chosen []bool) {
+func compare(all []profile, reasons []string, chosen []int) {
 	var fullest, liveliest float64
 	for c, p := range all {
 		if reasons[c] != "" || p.runsOneWay() || p.counts() {
@@ -88,7 +88,7 @@ func compare(all []profile, reasons []string, chosen []bool) {
 		}
 	}
 	for c, p := range all {
-		if reasons[c] != "" || chosen != nil && chosen[c] {
+		if reasons[c] != "" || slices.Contains(chosen, c) {
 			continue
 		}
 		switch {

@@ -41,28 +41,28 @@ func IsMadeUp(name string) bool {
 	return prefixed && err == nil
 }
 
-// choose marks the channels that the items stand for. It returns nil if there are no items.
-func choose(items, names []string) ([]bool, error) {
-	if len(items) == 0 {
-		return nil, nil
-	}
-	chosen := make([]bool, len(names))
+// Find returns the channels that the items stand for, once each and in the items' order. An item is one
+// of the names, a number from 0, or a range such as "0-7".
+func Find(items, names []string) (channels []int, _ error) {
 	for _, item := range items {
 		item = strings.TrimSpace(item)
-		named := slices.Contains(names, item)
 		first, last, numbered := parseRange(item)
-		if !named && (!numbered || last >= len(names)) {
+		if named := slices.Index(names, item); named >= 0 {
+			first, last = named, named
+		} else if !numbered || last >= len(names) {
 			quoted := make([]string, len(names))
 			for i, name := range names {
 				quoted[i] = strconv.Quote(name)
 			}
 			return nil, notice.Unusable.Errorf("channels: there is no channel %q; give numbers from 0 to %d, or names: %s", item, len(names)-1, list(quoted))
 		}
-		for i, name := range names {
-			chosen[i] = chosen[i] || name == item || !named && first <= i && i <= last
+		for channel := first; channel <= last; channel++ {
+			if !slices.Contains(channels, channel) {
+				channels = append(channels, channel)
+			}
 		}
 	}
-	return chosen, nil
+	return channels, nil
 }
 
 // parseRange reads "3" or "0-7".

@@ -71,7 +71,7 @@ func Select(rec *signal.Recording, o Options) (Selection, error) {
 // channels it reads only a few rows.
 func SelectChannels(rec *signal.Recording, o Options) (Selection, error) {
 	names := Names(rec)
-	chosen, err := choose(o.Channels, names)
+	chosen, err := Find(o.Channels, names)
 	if err != nil {
 		return Selection{}, err
 	}
