@@ -3,6 +3,9 @@ package flac
 // maxOrder is the most samples that a predictor looks back.
 const maxOrder = 32
 
+// recent is a sample with those before it.
+type recent [maxOrder + 1]int64
+
 // predict turns errors into samples, in block[maxOrder+order:]:
 //
 //	block[i] += Σ w[j]·block[i-maxOrder+j] >> shift
@@ -13,30 +16,36 @@ func predict(block []int64, w *[maxOrder]int64, order, shift int) {
 		return
 	}
 	block, shift = block[order:], shift&63
-	last := block[maxOrder-1] // kept in a register, because each sample waits for it
+	// Each sample waits for the last two, so they stay in registers and join the sum at its end.
+	last, second := block[maxOrder-1], block[maxOrder-2]
+	unit := int64(1) << shift
+	step := func(x *recent, earlier int64) {
+		last, second = (x[32]*unit+earlier+w[28]*x[28]+w[29]*x[29]+w[30]*second+w[31]*last)>>shift, last
+		x[32] = last
+	}
 	switch {
-	case order <= 5:
-		for ; len(block) > maxOrder; block = block[1:] {
-			last = block[32] + (four(w, block, 27)+w[31]*last)>>shift
-			block[32] = last
+	case order <= 4:
+		for i := range len(block) - maxOrder {
+			x := (*recent)(block[i : i+maxOrder+1])
+			step(x, 0)
 		}
-	case order <= 9:
-		for ; len(block) > maxOrder; block = block[1:] {
-			last = block[32] + (four(w, block, 23)+four(w, block, 27)+w[31]*last)>>shift
-			block[32] = last
+	case order <= 8:
+		for i := range len(block) - maxOrder {
+			x := (*recent)(block[i : i+maxOrder+1])
+			step(x, four(w, x, 24))
 		}
 	default:
-		for ; len(block) > maxOrder; block = block[1:] {
-			sum := four(w, block, 19) + four(w, block, 23) + four(w, block, 27)
-			for j := maxOrder - order; j < 19; j++ {
-				sum += w[j] * block[j]
+		for i := range len(block) - maxOrder {
+			x := (*recent)(block[i : i+maxOrder+1])
+			earlier := four(w, x, 20) + four(w, x, 24)
+			for j := maxOrder - order; j < 20; j++ {
+				earlier += w[j] * x[j]
 			}
-			last = block[32] + (sum+w[31]*last)>>shift
-			block[32] = last
+			step(x, earlier)
 		}
 	}
 }
 
-func four(w *[maxOrder]int64, x []int64, j int) int64 {
+func four(w *[maxOrder]int64, x *recent, j int) int64 {
 	return w[j]*x[j] + w[j+1]*x[j+1] + w[j+2]*x[j+2] + w[j+3]*x[j+3]
 }
