@@ -123,7 +123,9 @@ func unknown(name string, m method.Method, declared []Param) error {
 	}
 	var names []string
 	for _, p := range declared {
-		names = append(names, p.Name)
+		if p.Name != "preset" || m.Paper != nil {
+			names = append(names, p.Name)
+		}
 	}
-	return notice.Unusable.Errorf("there is no parameter %.60q; %s takes %s", name, m.Name, strings.Join(names, ", "))
+	return notice.Unusable.Errorf("there is no parameter %.60q; a fit by %s takes %s", name, m.Name, strings.Join(names, ", "))
 }
