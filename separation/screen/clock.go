@@ -47,7 +47,7 @@ func rateOf(times []float64, channel signal.Channel) (rate float64, ok bool) {
 	if worst > max(2*channel.Step, interval/4) {
 		return 0, false
 	}
-	unit, ok := unitOf(channel.Name, times[first], whole)
+	unit, ok := unitOf(channel.Name, times[first], whole || interval > 1)
 	if !ok {
 		return 0, false
 	}
@@ -55,7 +55,7 @@ func rateOf(times []float64, channel signal.Channel) (rate float64, ok bool) {
 }
 
 // unitOf gives the seconds in one unit of a time column.
-func unitOf(name string, first float64, whole bool) (seconds float64, ok bool) {
+func unitOf(name string, first float64, coarse bool) (seconds float64, ok bool) {
 	for _, word := range wordsOf(name) {
 		switch word {
 		case "s", "sec", "secs", "seconds":
@@ -79,8 +79,8 @@ func unitOf(name string, first float64, whole bool) (seconds float64, ok bool) {
 			return unit, true
 		}
 	}
-	// 0, 4, 8 could as well be milliseconds as seconds.
-	return 1, !whole
+	// 0, 4, 8 or 0, 7.8125, 15.625 could as well be milliseconds as seconds.
+	return 1, !coarse
 }
 
 // simplest is the number with the fewest digits within a relative distance of v.

@@ -23,13 +23,24 @@ func (f faults) rows() []int {
 	return rows
 }
 
-// A survey cuts a recording into short blocks and holds how far each channel swings in each. One
+// A survey cuts a recording into short blocks and holds the bounds of each channel in each. One
 // pass makes it, and only blocks that stand out are read again. Drift hardly shows within a block.
 type survey struct {
 	used            signal.Signal
 	samples, blocks int
-	swings          []float64 // channels × blocks: greatest less least value
+	bounds          []bounds // channels × blocks
 }
+
+// bounds are the least and greatest of some values.
+type bounds struct{ low, high float64 }
+
+func noBounds() bounds { return bounds{math.Inf(1), math.Inf(-1)} }
+
+func (b bounds) swing() float64 { return max(0, b.high-b.low) }
+
+func (b *bounds) include(v float64) { b.low, b.high = min(b.low, v), max(b.high, v) }
+
+func (s *survey) boundsOf(channel int) []bounds { return s.bounds[channel*s.blocks:][:s.blocks] }
 
 func (s *survey) block(b int) span { return part(s.samples, b, s.blocks) }
 
@@ -41,7 +52,7 @@ func findFaults(whole signal.Signal, used []int) faults {
 	}
 	s := survey{used: signal.Columns(whole, used), samples: samples}
 	s.blocks = max(1, samples/longestBlock, min(wantedBlocks, samples/shortestBlock))
-	s.swings = make([]float64, len(used)*s.blocks)
+	s.bounds = make([]bounds, len(used)*s.blocks)
 
 	found := make([]faults, 1+min(s.blocks/blocksPerTask, samples*width/worthAThread))
 	parallel.For(len(found), func(task, _ int) {
@@ -55,8 +66,8 @@ func findFaults(whole signal.Signal, used []int) faults {
 			signal.Bounds(low, high, rows)
 			finite := true
 			for i, column := range used {
-				swing := high[column] - low[column]
-				s.swings[i*s.blocks+b], finite = swing, finite && swing <= math.MaxFloat64
+				s.boundsOf(i)[b] = bounds{low[column], high[column]}
+				finite = finite && high[column]-low[column] <= math.MaxFloat64
 			}
 			if !finite {
 				s.measureAroundGaps(b, &found[task])
@@ -85,7 +96,9 @@ func contains(ascending []int, row int) bool {
 // measureAroundGaps measures a block that holds a missing or infinite value, and notes where.
 func (s *survey) measureAroundGaps(b int, found *faults) {
 	_, channels := s.used.Dims()
-	low, high := slices.Repeat([]float64{math.Inf(1)}, channels), slices.Repeat([]float64{math.Inf(-1)}, channels)
+	for c := range channels {
+		s.boundsOf(c)[b] = noBounds()
+	}
 	for at, row := range rowsOf(s.used, s.block(b)) {
 		complete := true
 		for c, v := range row {
@@ -93,7 +106,7 @@ func (s *survey) measureAroundGaps(b int, found *faults) {
 			case math.IsNaN(v):
 				complete = false
 			case !math.IsInf(v, 0):
-				low[c], high[c] = min(low[c], v), max(high[c], v)
+				s.boundsOf(c)[b].include(v)
 			case found.infinity == nil:
 				found.infinity = &cell{at, c}
 			}
@@ -101,8 +114,5 @@ func (s *survey) measureAroundGaps(b int, found *faults) {
 		if !complete {
 			found.gaps = append(found.gaps, at)
 		}
-	}
-	for c := range channels {
-		s.swings[c*s.blocks+b] = max(0, high[c]-low[c])
 	}
 }

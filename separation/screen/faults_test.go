@@ -48,6 +48,41 @@ func TestGlitchesAreFoundInAnyUnit(t *testing.T) {
 	}
 }
 
+func TestPlaceholdersAreLeftOutHoweverMany(t *testing.T) {
+	const samples = 20000
+	for name, c := range map[string]struct {
+		value float64
+		holds func(row int) bool
+	}{
+		"-9999 in every block": {-9999, func(r int) bool { return r%37 == 5 }},
+		"zeros to pad the end": {0, func(r int) bool { return r >= 17000 }},
+		"one stay at the rail": {187500, func(r int) bool { return r > 300 && r < 400 }},
+	} {
+		var want []int
+		reading := noise(1)
+		got := glitchesIn(samples, column{at: func(r int) float64 {
+			if c.holds(r) {
+				want = append(want, r)
+				return c.value
+			}
+			return 4000 + reading.at(r) + when(r == 1000, math.NaN())
+		}})
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: %d rows, want %d", name, len(got), len(want))
+		}
+	}
+	reading := noise(1)
+	for name, at := range map[string]func(int) float64{
+		"clipping":          func(r int) float64 { return min(1, reading.at(r)) },
+		"a rectified wave":  func(r int) float64 { return max(0, math.Sin(float64(r)/9)) },
+		"pulses on nothing": func(r int) float64 { return when(r%100 == 0, 5) },
+	} {
+		if got := glitchesIn(samples, column{at: at}); len(got) > 0 {
+			t.Errorf("%s: %d rows were left out", name, len(got))
+		}
+	}
+}
+
 func TestSignalsWithPeaksHaveNoGlitches(t *testing.T) {
 	for name, add := range map[string]func(int) float64{
 		"one huge blink":     func(r int) float64 { return 2000 * math.Exp(-math.Pow(float64(r-5000)/12, 2)) },

@@ -13,14 +13,17 @@ func (s *survey) glitches() []int {
 	_, channels := s.used.Dims()
 	rows := make([][]int, channels)
 	parallel.For(channels, func(c, _ int) { rows[c] = s.glitchesOf(c) })
-	all := slices.Concat(rows...)
+	all := slices.Concat(append(rows, s.placeholders())...)
 	slices.Sort(all)
 	return slices.Compact(all)
 }
 
 func (s *survey) glitchesOf(channel int) []int {
 	few := min(s.blocks/4, s.samples/100) // a row in a thousand, or up to 16 in a short recording
-	swings := s.swings[channel*s.blocks:][:s.blocks]
+	swings := make([]float64, s.blocks)
+	for b, bounds := range s.boundsOf(channel) {
+		swings[b] = bounds.swing()
+	}
 	ordinary := grossAbove(swings, few, func(int) float64 { return narrowGap })
 	if math.IsInf(ordinary, 1) {
 		return nil

@@ -156,6 +156,7 @@ func TestSampleRateFromAClock(t *testing.T) {
 		{"named unit", "time_ms", 1, 250, func(r float64) float64 { return 4 * r }},
 		{"Unix microseconds", "timestamp", 1, 200, func(r float64) float64 { return 1.7e15 + 5000*r }},
 		{"unknown unit", "time", 1, 0, func(r float64) float64 { return 4 * r }},
+		{"unknown unit, with fractions", "Time", 1e-4, 0, func(r float64) float64 { return 7.8125 * r }},
 		{"a pause", "time", 1e-6, 0, func(r float64) float64 { return r/100 + when(r > 900, 0.5) }},
 		{"a counter", "", 1, 0, func(r float64) float64 { return r }},
 	} {
