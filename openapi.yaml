@@ -25,7 +25,7 @@ paths:
       summary: Upload a recording and queue its separation
       description: |
         The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-        at upload, and leaves nothing behind. With `from_job` there is no body.
+        at upload, and leaves nothing behind. With `from_job` there is no data.
       parameters:
         - $ref: "#/components/parameters/JobQuery"
         - $ref: "#/components/parameters/Prefer"

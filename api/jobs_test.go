@@ -193,6 +193,15 @@ func TestWaitingEndsWithoutEndingTheJob(t *testing.T) {
 	}
 }
 
+func TestSlipsWithCurlGetTheirCure(t *testing.T) {
+	n, _ := embedded(t)
+	n.post("/jobs", []byte("mix.wav")).want(415, "mix.wav", "--data-binary @FILE")
+	n.post("/jobs", bytes.ReplaceAll(csv, []byte("\n"), nil)).want(413, "--data-binary @FILE")
+	if answer := n.post("/jobs", []byte("Dear reader,\nthis is no table.\n")).want(415); bytes.Contains(answer.body, []byte("curl")) {
+		t.Errorf("a whole file is blamed on curl: %s", answer.body)
+	}
+}
+
 func TestFromJobOutlivesItsParent(t *testing.T) {
 	storagetest.Each(t, func(t *testing.T, store storage.Config) {
 		n := start(t, store)
@@ -200,6 +209,17 @@ func TestFromJobOutlivesItsParent(t *testing.T) {
 		id := n.job(parent).ID
 		byQuery := n.fit(quick+"&n_components=2&from_job="+id, nil)
 		byJSON := n.fit("/jobs", fmt.Appendf(nil, `{"algorithm": "fastica", "from_job": %q}`, id))
+		for query, body := range map[string]string{
+			"?from_job=" + id: `{"algorithm": "jade", "channels": [0, 2]}`,
+			"?algorithm=jade": "channels=0&channels=2&from_job=" + id,
+			"?channels=0,2":   `{"algorithm": "jade", "data": null, "from_job": "` + id + `"}`,
+		} {
+			path := n.fit("/jobs"+query, []byte(body))
+			if job := n.job(path); job.Algorithm != "jade" || job.Result.NComponents != 2 {
+				t.Errorf("%s with %s: parameters %v", query, body, job.Params)
+			}
+			n.call("DELETE", path, nil).want(204)
+		}
 		n.post(quick+"&from_job="+id, npy).want(422, "no data")
 		model := n.get(parent + "/model").body
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/unmix-dev/unmix/api/client"
@@ -106,8 +105,7 @@ func reply(w http.ResponseWriter, r *http.Request, status int, value any, err er
 // badParameter rewords an error of the generated routes.
 func badParameter(err error) problem {
 	if invalid, ok := errors.AsType[*InvalidParamFormatError](err); ok {
-		return problem{http.StatusBadRequest, fmt.Sprintf(
-			"%s cannot be read: give it once, as a plain integer, a list such as 0,2,5, or true or false", invalid.ParamName)}
+		return problem{http.StatusBadRequest, invalid.ParamName + " cannot be read: /docs gives its type"}
 	}
 	return problem{http.StatusBadRequest, err.Error()}
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,7 +21,9 @@ type parameter struct {
 	Ref      string `yaml:"$ref"`
 	Name, In string
 	Style    string // given only for an object that takes any name
+	Explode  *bool  // false for a list of indices
 	Schema   struct {
+		Type             string
 		Enum             []string
 		Minimum, Maximum *int
 	}
@@ -55,15 +58,16 @@ func queryChecker(openAPI []byte) (func(http.Handler) http.Handler, error) {
 	return func(next http.Handler) http.Handler {
 		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			method := strings.Replace(r.Method, http.MethodHead, http.MethodGet, 1)
-			if !failed(w, r, checkQuery(r.URL.RawQuery, allowed[method+chi.RouteContext(r.Context()).RoutePattern()])) {
+			if !failed(w, r, checkQuery(r.URL, allowed[method+chi.RouteContext(r.Context()).RoutePattern()])) {
 				next.ServeHTTP(w, r)
 			}
 		})
 	}, nil
 }
 
-func checkQuery(raw string, allowed map[string]parameter) error {
-	query, err := url.ParseQuery(raw)
+// checkQuery also joins a list that was sent by repeating its name, as many clients do.
+func checkQuery(u *url.URL, allowed map[string]parameter) error {
+	query, err := url.ParseQuery(u.RawQuery)
 	if err != nil {
 		return notice.Malformed.Errorf("the query cannot be read (%v): join parameters with & and percent-encode their values", err)
 	}
@@ -77,16 +81,31 @@ func checkQuery(raw string, allowed map[string]parameter) error {
 		} else if !ok {
 			return notice.Unusable.Errorf("unknown parameter %.40q: this call takes %s", name, strings.Join(slices.Sorted(maps.Keys(allowed)), ", "))
 		}
+		if p.isIndices() || name == "channels" {
+			query.Set(name, strings.Join(query[name], ","))
+		}
+		if len(query[name]) > 1 {
+			return notice.Malformed.Errorf("%s is given twice: give it once", name)
+		}
 		if err := p.check(query.Get(name)); err != nil {
 			return err
 		}
 	}
+	u.RawQuery = query.Encode()
 	return nil
 }
+
+func (p parameter) isIndices() bool { return p.Explode != nil && !*p.Explode }
+
+var indices = regexp.MustCompile(`^-?\d{1,9}(,-?\d{1,9})*$`)
 
 func (p parameter) check(value string) error {
 	n, err := strconv.Atoi(value)
 	switch s := p.Schema; {
+	case p.isIndices() && !indices.MatchString(value):
+		return notice.Malformed.Errorf("%s is %.40q: list components by their numbers, such as 0,2,5, or leave it out", p.Name, value)
+	case s.Type == "integer" && err != nil:
+		return notice.Malformed.Errorf("%s is %.40q: give a whole number", p.Name, value)
 	case s.Enum != nil && !slices.Contains(s.Enum, value):
 		return notice.Unusable.Errorf("%s is %.40q: choose from %s", p.Name, value, strings.Join(s.Enum, ", "))
 	case err == nil && s.Minimum != nil && n < *s.Minimum:

@@ -38,6 +38,7 @@ func TestSignalsAgreeWithTheModel(t *testing.T) {
 		"/sources?components=2":           found.ColView(2),
 		"/reconstruction":                 mixture,
 		"/reconstruction?exclude=1":       &cleaned,
+		"/reconstruction?keep=0&keep=2":   &cleaned,
 		"/reconstruction?keep=0,2&stop=9": cleaned.Slice(0, 9, 0, 3),
 	} {
 		wantClose(t, query, n.get(path+query).matrix(), want)
@@ -97,7 +98,10 @@ func TestBadRequestsForResultsAreExplained(t *testing.T) {
 	path := n.fit(quick, npy)
 	n.get(path+"/reconstruction?exlude=1").want(422, "exlude", "exclude")
 	n.get(path+"/reconstruction?exclude=blink").want(400, "exclude")
-	n.get(path+"/reconstruction?exclude=0&exclude=1").want(400, "once")
+	n.get(path+"/reconstruction?keep=").want(400, "0,2,5")
+	n.get(path+"/reconstruction?start=0&start=1").want(400, "once")
+	n.get(path+"/reconstruction?start=1.5").want(400, "whole number")
+	n.get(path+"/sources?as_fitted=perhaps").want(400, "as_fitted")
 	n.get(path + "/reconstruction?exclude=3").want(422)
 	n.get(path + "/reconstruction?exclude=0&keep=1").want(422)
 	n.get(path+"/reconstruction?exclude=0;1").want(400, "query")

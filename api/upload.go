@@ -1,14 +1,15 @@
 package api
 
 import (
-	"bufio"
-	"errors"
+	"bytes"
+	"encoding/json"
 	"io"
+	"maps"
 	"mime"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/unmix-dev/unmix/api/client"
 	"github.com/unmix-dev/unmix/separation/notice"
@@ -32,20 +33,23 @@ func (s *server) Inspect(w http.ResponseWriter, r *http.Request, _ client.Inspec
 
 // readUpload takes in the body and the parameters in the query: those named, or else all.
 func readUpload(r *http.Request, upload *service.Upload, only ...string) error {
-	for name, values := range r.URL.Query() {
-		if only != nil && !slices.Contains(only, name) {
-			continue
-		}
-		if name == "channels" { // clients send a list by repeating its name
-			values = []string{strings.Join(values, ",")}
-		}
+	query := r.URL.Query()
+	maps.DeleteFunc(query, func(name string, _ []string) bool { return only != nil && !slices.Contains(only, name) })
+	if err := setParams(upload, query); err != nil {
+		return err
+	}
+	return readBody(r, upload)
+}
+
+func setParams(upload *service.Upload, params url.Values) error {
+	for name, values := range params {
 		for _, value := range values {
 			if err := upload.SetParam(name, value); err != nil {
 				return err
 			}
 		}
 	}
-	return readBody(r, upload)
+	return nil
 }
 
 // readBody takes in a form, or else one file, whatever its Content-Type.
@@ -57,13 +61,21 @@ func readBody(r *http.Request, upload *service.Upload) error {
 		}
 		return malformedForm(err)
 	}
-	body := bufio.NewReader(r.Body)
-	if _, err := body.Peek(1); errors.Is(err, io.EOF) {
-		return nil
-	} else if err != nil {
+	head, err := io.ReadAll(io.LimitReader(r.Body, maxFieldBytes))
+	if err != nil || len(head) == 0 {
 		return err
 	}
-	return upload.AddFile("", body)
+	if len(head) < maxFieldBytes { // with from_job, the body may hold parameters alone
+		var params map[string]any
+		if json.Unmarshal(head, &params) == nil && params["data"] == nil && (params["from_job"] != nil || r.URL.Query().Has("from_job")) {
+			delete(params, "data")
+			return upload.SetParams(params)
+		}
+		if fields, err := url.ParseQuery(string(head)); err == nil && fields.Has("from_job") {
+			return setParams(upload, fields)
+		}
+	}
+	return upload.AddFile("", io.MultiReader(bytes.NewReader(head), r.Body))
 }
 
 func readForm(form *multipart.Reader, upload *service.Upload) error {

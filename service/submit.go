@@ -47,9 +47,6 @@ func (s *Service) NewSubmission(ctx context.Context, owner, key string) (Submiss
 
 // Submit checks all that can be known now, and stores the job. Once it returns, the job survives a crash.
 func (u Submission) Submit(ctx context.Context) (Job, error) {
-	if err := u.takeBareParams(); err != nil {
-		return Job{}, err
-	}
 	r := request{Fingerprint: u.fingerprint()}
 	if job, err := u.earlier(ctx, r); !errors.Is(err, storage.ErrNotFound) {
 		return job, err

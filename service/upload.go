@@ -1,14 +1,17 @@
 package service
 
 import (
+	"bufio"
+	"bytes"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
@@ -42,16 +45,22 @@ func (s *Service) NewUpload() *Upload {
 	return &Upload{service: s, params: separation.Params{}, memory: reservation{budget: s.memory}}
 }
 
-// SetParam records a parameter, which must not have come already with another value.
+// SetParam records a parameter, which must not have come already with another value. Only a list
+// grows, since clients send one by repeating its name.
 func (u *Upload) SetParam(name string, value any) error {
-	if earlier, ok := u.params[name]; ok && fmt.Sprint(earlier) != fmt.Sprint(value) {
+	earlier, repeated := u.params[name]
+	list, wasText := earlier.(string)
+	if item, isText := value.(string); name == "channels" && wasText && isText {
+		value = list + "," + item
+	} else if repeated && fmt.Sprint(earlier) != fmt.Sprint(value) {
 		return notice.Unusable.Errorf("%s is given twice, as %v and as %v: give it once", name, earlier, value)
 	}
 	u.params[name] = value
 	return nil
 }
 
-func (u *Upload) setParams(params map[string]any) error {
+// SetParams is SetParam for each.
+func (u *Upload) SetParams(params map[string]any) error {
 	for name, value := range params {
 		if err := u.SetParam(name, value); err != nil {
 			return err
@@ -77,8 +86,11 @@ func (u *Upload) AddFile(name string, r io.Reader) error {
 	}
 	u.names = append(u.names, fmt.Sprintf("%.255s", name))
 	return u.addBlob(func(w io.Writer) error {
-		_, err := io.CopyBuffer(w, r, make([]byte, copyBytes))
-		return err
+		gathered := bufio.NewWriterSize(w, copyBytes) // a form yields 4 KiB at a time
+		if _, err := gathered.ReadFrom(r); err != nil {
+			return err
+		}
+		return gathered.Flush()
 	})
 }
 
@@ -92,20 +104,6 @@ func (u *Upload) addBlob(write func(io.Writer) error) error {
 		return err
 	}
 	return blob.Seal()
-}
-
-// takeBareParams reads a body that is a JSON object with from_job and no data.
-func (u *Upload) takeBareParams() error {
-	var params map[string]any
-	if len(u.blobs) != 1 || u.blobs[0].Size > 64<<10 || !json.Valid(u.blobs[0].Bytes()) {
-		return nil
-	}
-	if bare := unmarshal(u.blobs[0].Bytes(), &params) == nil && params["from_job"] != nil && params["data"] == nil; !bare {
-		return nil
-	}
-	u.blobs[0].Close()
-	u.blobs, u.names = nil, nil
-	return u.setParams(params)
 }
 
 // fingerprint is the same for the same files and parameters.
@@ -143,10 +141,18 @@ func (u *Upload) decode(ctx context.Context) (*format.File, error) {
 		inputs[i] = format.Input{Name: u.names[i], Data: blob.Bytes()}
 	}
 	file, err := format.Read(u.take("layout"), u.limits(ctx), inputs...)
-	if err != nil {
+	if refusal, ok := errors.AsType[*notice.Refusal](err); ok && inputs[0].Name == "" && isOneLine(inputs[0].Data) {
+		return nil, refusal.Kind.Errorf("%s. What arrived is one line of text, starting %.40q: with curl, send a file as --data-binary @FILE or -F file=@FILE",
+			refusal.Message, inputs[0].Data)
+	} else if err != nil {
 		return nil, err
 	}
-	return file, u.setParams(file.Params)
+	return file, u.SetParams(file.Params)
+}
+
+// isOneLine recognises a file's name sent in its place, and a table whose line breaks curl -d has dropped.
+func isOneLine(data []byte) bool {
+	return len(data) > 0 && !bytes.ContainsAny(data, "\n\r\x00[") && utf8.Valid(data)
 }
 
 // Inspect says how the upload would be read.

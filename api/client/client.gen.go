@@ -1054,7 +1054,7 @@ type ClientInterface interface {
 	// CreateJobWithBody Upload a recording and queue its separation
 	//
 	// The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-	// at upload, and leaves nothing behind. With `from_job` there is no body.
+	// at upload, and leaves nothing behind. With `from_job` there is no data.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -1064,7 +1064,7 @@ type ClientInterface interface {
 	// CreateJob Upload a recording and queue its separation
 	//
 	// The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-	// at upload, and leaves nothing behind. With `from_job` there is no body.
+	// at upload, and leaves nothing behind. With `from_job` there is no data.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -1278,7 +1278,7 @@ func (c *Client) ListJobs(ctx context.Context, params *ListJobsParams, reqEditor
 // CreateJobWithBody Upload a recording and queue its separation
 //
 // The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-// at upload, and leaves nothing behind. With `from_job` there is no body.
+// at upload, and leaves nothing behind. With `from_job` there is no data.
 //
 // Takes any type of body and a specified content type.
 //
@@ -1298,7 +1298,7 @@ func (c *Client) CreateJobWithBody(ctx context.Context, params *CreateJobParams,
 // CreateJob Upload a recording and queue its separation
 //
 // The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-// at upload, and leaves nothing behind. With `from_job` there is no body.
+// at upload, and leaves nothing behind. With `from_job` there is no data.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -3155,7 +3155,7 @@ type ClientWithResponsesInterface interface {
 	// CreateJobWithBodyWithResponse Upload a recording and queue its separation
 	//
 	// The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-	// at upload, and leaves nothing behind. With `from_job` there is no body.
+	// at upload, and leaves nothing behind. With `from_job` there is no data.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3165,7 +3165,7 @@ type ClientWithResponsesInterface interface {
 	// CreateJobWithResponse Upload a recording and queue its separation
 	//
 	// The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-	// at upload, and leaves nothing behind. With `from_job` there is no body.
+	// at upload, and leaves nothing behind. With `from_job` there is no data.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4362,7 +4362,7 @@ func (c *ClientWithResponses) ListJobsWithResponse(ctx context.Context, params *
 // CreateJobWithBodyWithResponse Upload a recording and queue its separation
 //
 // The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-// at upload, and leaves nothing behind. With `from_job` there is no body.
+// at upload, and leaves nothing behind. With `from_job` there is no data.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -4378,7 +4378,7 @@ func (c *ClientWithResponses) CreateJobWithBodyWithResponse(ctx context.Context,
 // CreateJobWithResponse Upload a recording and queue its separation
 //
 // The job is stored before the answer is sent, and survives a crash. What can be known at upload is refused
-// at upload, and leaves nothing behind. With `from_job` there is no body.
+// at upload, and leaves nothing behind. With `from_job` there is no data.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
