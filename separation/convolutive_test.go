@@ -168,6 +168,8 @@ func TestRoomsAsPeopleRecordThem(t *testing.T) {
 	for k, v := range b {
 		clipped[k] = min(max(v, -2), 2)
 	}
+	glitched := slices.Clone(b)
+	glitched[47000] = 1e5
 	fast, silence := record(a, b), slices.Repeat(zeros, 10)
 	fast.SampleRate = 44100
 	for name, c := range map[string]struct {
@@ -178,6 +180,8 @@ func TestRoomsAsPeopleRecordThem(t *testing.T) {
 		"flat microphone":    {record(zeros, a, b), "set_aside", 1},
 		"hissing microphone": {record(hiss, a, b), "set_aside", 1},
 		"copied channel":     {record(a, b, a), "rank_deficient", 1},
+		"glitch":             {record(a, glitched), "convolutive_mixing", 1},
+		"loud hiss":          {record(scaled(1e3, hiss), a, b), "unrelated_channels", 1},
 		"clipping":           {record(a, clipped), "convolutive_mixing", 1},
 		"long silence":       {record(slices.Concat(a, silence), slices.Concat(b, silence)), "convolutive_mixing", 1},
 		"dropout":            {record(slices.Concat(a, a), slices.Concat(b, zeros)), "microphone_dropout", 1},
@@ -186,7 +190,7 @@ func TestRoomsAsPeopleRecordThem(t *testing.T) {
 	} {
 		result, sources := separate(t, c.rec, nil)
 		db := worstDecibels(sources, [][]float64{scaled(c.unit, r[0][0][:40000]), scaled(c.unit, r[0][1][:40000])})
-		if !(db > 10) || len(sources) != 2 || !slices.Contains(codes(result), c.warning) || slices.Contains(codes(result), "still_mixed") {
+		if !(db > 10) || len(sources) != 2 && c.warning != "unrelated_channels" || !slices.Contains(codes(result), c.warning) || slices.Contains(codes(result), "still_mixed") {
 			t.Errorf("%s: %d sources at %.1f dB, with warnings %v", name, len(sources), db, codes(result))
 		}
 	}

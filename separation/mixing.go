@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
@@ -64,61 +65,53 @@ func (plan *Plan) settleMixing(m method.Method, rec *signal.Recording) error {
 		return nil
 	}
 
-	found, deviations := survey(rec, s)
-	switch {
+	found, err := survey(rec, s)
+	if err != nil {
+		return err
+	}
+	switch misfit := checkRoom(p, s); {
 	case mixing == Convolutive:
 	case !found.Delayed:
-		// Sources with the same spectrum can be mixed so that the channels are uncorrelated, so it takes more.
-		for j, deviation := range deviations {
-			found.Alone[j] = found.Alone[j] && deviation < slices.Max(deviations)/10
-		}
-		plan.warnOfDeadMicrophones(found)
+		// Alone is not enough here: one matrix can leave the channels of like sources uncorrelated.
+		plan.warnOfUnrelated(found.dead)
 		return nil
-	case !chosen && m.Convolutive != nil && checkRoom(p, s) == nil:
+	case !chosen && m.Convolutive != nil && misfit == nil:
 		p["mixing"] = Convolutive
 		plan.warn("convolutive_mixing", "The channels hear the sources with delays or echoes, so each frequency is separated by itself. "+
 			"mixing=instantaneous would use one matrix.")
 	default:
 		cure := "Choose algorithm=auto with mixing=convolutive."
-		if err := checkRoom(p, s); err != nil {
-			cure = "That takes mixing=convolutive, but " + err.Error() + "."
+		if misfit != nil {
+			cure = "That takes mixing=convolutive, but " + misfit.Error() + "."
 		}
 		plan.warn("delayed_audio", "The channels hear the sources with delays or echoes, which one matrix cannot undo, so the results will still be mixed. %s", cure)
 		return nil
 	}
-	if !plan.setAsideDeadMicrophones(found) {
-		plan.warnOfDeadMicrophones(found)
-	}
-	return plan.settleRoom(m)
+	return plan.settleRoom(m, found)
 }
 
 func (plan *Plan) warn(code, format string, args ...any) {
 	plan.Selection.Warnings = append(plan.Selection.Warnings, notice.Warn(code, format, args...))
 }
 
-// setAsideDeadMicrophones does so if enough others are left, and the job has not chosen its channels.
-func (plan *Plan) setAsideDeadMicrophones(found demix.Survey) bool {
+// setAside leaves dead microphones out of the fit.
+func (plan *Plan) setAside(columns []int) {
 	s := &plan.Selection
-	live := slices.DeleteFunc(slices.Clone(found.Alone), func(alone bool) bool { return alone })
-	if len(live) < max(2, plan.Params.Int("n_components")) || plan.Params["channels"] != nil {
-		return false
-	}
-	for j, alone := range slices.Backward(found.Alone) {
-		if alone {
-			plan.warn("set_aside", "%q is left out as a dead microphone, since no other hears what it does. Name it in channels to fit it all the same.", s.Names[j])
-			s.SetAside = append(s.SetAside, screen.SetAside{Channel: s.Used[j], Name: s.Names[j], Reason: "dead microphone"})
-			s.Used, s.Names, s.Steps = slices.Delete(s.Used, j, j+1), slices.Delete(s.Names, j, j+1), slices.Delete(s.Steps, j, j+1)
-		}
+	for _, column := range columns {
+		j := slices.Index(s.Used, column)
+		plan.warn("set_aside", "%q is left out as a dead microphone: it is faint, and no other hears what it does. Name it in channels to fit it all the same.", s.Names[j])
+		s.SetAside = append(s.SetAside, screen.SetAside{Channel: column, Name: s.Names[j], Reason: "dead microphone"})
+		s.Used, s.Names, s.Steps = slices.Delete(s.Used, j, j+1), slices.Delete(s.Names, j, j+1), slices.Delete(s.Steps, j, j+1)
 	}
 	slices.SortFunc(s.SetAside, func(a, b screen.SetAside) int { return a.Channel - b.Channel })
-	return true
 }
 
-func (plan *Plan) warnOfDeadMicrophones(found demix.Survey) {
+// warnOfUnrelated names those of the columns that are still used.
+func (plan *Plan) warnOfUnrelated(columns []int) {
 	var names []string
-	for j, alone := range found.Alone {
-		if alone {
-			names = append(names, plan.Selection.Names[j])
+	for j, column := range plan.Selection.Used {
+		if slices.Contains(columns, column) {
+			names = append(names, strconv.Quote(plan.Selection.Names[j]))
 		}
 	}
 	if names != nil {
@@ -143,17 +136,22 @@ func checkRoom(p Params, s screen.Selection) error {
 	return nil
 }
 
-// settleRoom fills in the window, unless the method chooses its own, and the reference microphone.
-func (plan *Plan) settleRoom(m method.Method) error {
-	p, s := plan.Params, plan.Selection
-	if err := checkRoom(p, s); err != nil {
+// settleRoom chooses the microphones and the reference, and the window unless the method does.
+func (plan *Plan) settleRoom(m method.Method, found findings) error {
+	p, s := plan.Params, &plan.Selection
+	if err := checkRoom(p, *s); err != nil {
 		return err
 	}
+	if p["channels"] == nil && len(s.Used)-len(found.dead) >= max(2, p.Int("n_components")) {
+		plan.setAside(found.dead)
+	}
+	plan.warnOfUnrelated(found.alone)
 	if p["window"] == nil && !m.ChoosesWindow {
-		p["window"] = float64(usualWindow(s))
+		p["window"] = float64(usualWindow(*s))
 	}
 	if p["reference"] == nil {
-		p["reference"] = float64(s.Used[0])
+		related := slices.IndexFunc(s.Used, func(column int) bool { return !slices.Contains(found.alone, column) })
+		p["reference"] = float64(s.Used[max(0, related)])
 	}
 	if !slices.Contains(s.Used, p.Int("reference")) {
 		return notice.Unusable.Errorf("reference is channel %d, which is not among those fitted: choose one of %v", p.Int("reference"), s.Used)
@@ -171,22 +169,47 @@ func usualWindow(s screen.Selection) int {
 	return max(stft.MinWindow, min(window, demix.LongestWindow(len(s.Used), s.Samples)/2))
 }
 
+// findings are a Survey, with the columns of the recording that are alone, and those of them that are faint too.
+type findings struct {
+	demix.Survey
+	alone, dead []int
+}
+
 // survey looks for delays and dead microphones, in the first channels if there are very many.
-func survey(rec *signal.Recording, s screen.Selection) (found demix.Survey, deviations []float64) {
-	x := signal.Columns(rec.Signal, s.Used[:min(len(s.Used), maxMicrophones)])
+func survey(rec *signal.Recording, s screen.Selection) (found findings, err error) {
+	s.Highpass = 0
+	screened, err := s.ForFit(context.Background(), rec)
+	if err != nil {
+		return found, err
+	}
+	first := make([]int, min(len(s.Used), maxMicrophones))
+	for j := range first {
+		first[j] = j
+	}
+	x := signal.Columns(screened.Continuous, first)
 	sample := whiten.Sample(x, 1024)
 	rows, n := sample.Dims()
-	centre, scale, deviations := make([]float64, n), slices.Repeat([]float64{1}, n), make([]float64, n)
-	for j := 0; j < n && rows > 0; j++ {
+	centre, scale, levels := make([]float64, n), slices.Repeat([]float64{1}, n), make([]float64, n)
+	for j := range n {
 		column := mat.Col(nil, j, mat.NewDense(rows, n, sample.Data))
 		centre[j] = stat.Mean(column, nil)
 		floats.AddConst(-centre[j], column)
-		if deviations[j] = floats.Norm(column, 2) / math.Sqrt(float64(rows)); deviations[j] > 0 {
-			scale[j] = 1 / deviations[j]
+		if levels[j] = floats.Norm(column, 2) / math.Sqrt(float64(rows)); levels[j] > 0 {
+			scale[j] = 1 / levels[j]
 		}
 	}
-	aside(func(team *parallel.Team) { found = demix.NewSurvey(team, stft.FromSignal(x, centre, scale)) })
-	return found, deviations
+	aside(func(team *parallel.Team) {
+		found.Survey = demix.NewSurvey(team, stft.FromSignal(x, centre, scale), max(stft.MinWindow, usualWindow(s)/8))
+	})
+	for j, alone := range found.Alone {
+		if alone {
+			found.alone = append(found.alone, s.Used[j])
+		}
+		if alone && levels[j] < slices.Max(levels)/10 {
+			found.dead = append(found.dead, s.Used[j])
+		}
+	}
+	return found, nil
 }
 
 // aside runs a short job on a team of its own, which nothing can stop.

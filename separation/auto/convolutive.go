@@ -50,10 +50,7 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 	default:
 		s.updateBands(5, 2)
 	}
-	epoch := method.Epoch[demix.Filters]{
-		Estimate: s.state.Filters,
-		Losses:   map[string]float64{"change": s.state.Change, "window": float64(s.state.Window)},
-	}
+	epoch := method.Epoch[demix.Filters]{Estimate: s.state.Filters, Losses: map[string]float64{"change": s.state.Change}}
 	switch {
 	case !s.state.Settled(s.epochs):
 	case !s.aligned:
@@ -63,6 +60,7 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 		epoch.Converged, s.epochs = s.endWindow(), 0
 		epoch.Estimate = s.best
 	}
+	epoch.Losses["window"] = float64(epoch.Estimate.Window)
 	return epoch
 }
 

@@ -21,9 +21,12 @@ type Survey struct {
 //
 // One real mixing matrix leaves each bin's covariance C real. Delays do not, and log(det Re C / det C)
 // measures by how much.
-func NewSurvey(team *parallel.Team, x stft.Source) Survey {
-	const window, mostFrames = stft.MinWindow, 1024
+func NewSurvey(team *parallel.Team, x stft.Source, window int) Survey {
+	const mostFrames = 512
 	n, frames := x.Channels, max(1, min(x.Samples/(window/2), mostFrames))
+	// Chance gives about half of the second term. No bin may count for much more than the limit, since
+	// two tones that share one look delayed there.
+	limit := 0.0008 + 0.45*float64(n*(n-1))/float64(frames)
 	var phase, total float64
 	shared, own := make([]float64, n), make([]float64, n)
 	c, re := lanes.NewMatrix(n, n), lanes.NewMatrix(n, n)
@@ -33,7 +36,7 @@ func NewSurvey(team *parallel.Team, x stft.Source) Survey {
 		diagonal := make([]lanes.Real, n)
 		for j := range diagonal {
 			for l := range diagonal[j] {
-				c.At(j, j).Re[l] = 1.0001*c.At(j, j).Re[l] + 1e-9
+				c.At(j, j).Re[l] = 1.01*c.At(j, j).Re[l] + 1e-9 // so that a faint leak decides nothing
 			}
 			diagonal[j] = c.At(j, j).Re
 		}
@@ -43,16 +46,17 @@ func NewSurvey(team *parallel.Team, x stft.Source) Survey {
 		pivots, realPivots := pivots(c), pivots(re)
 		c.InvertPositive()
 		for l := range lanes.Width {
-			weight := math.Sqrt(float64(power[l]))
-			total += weight
+			weight := math.Pow(float64(power[l]), 0.25)
+			ratio := 1.0
 			for j := range n {
-				phase += weight * math.Log(float64(realPivots[j][l]/pivots[j][l]))
+				ratio *= float64(realPivots[j][l] / pivots[j][l])
 				size := math.Sqrt(float64(diagonal[j][l] * power[l]))
 				own[j], shared[j] = own[j]+size, shared[j]+size*(1-1/float64(diagonal[j][l]*c.At(j, j).Re[l]))
 			}
+			phase, total = phase+weight*min(math.Log(ratio), 3*limit), total+weight
 		}
 	}
-	survey := Survey{Delayed: phase/total > 0.007+float64(n*(n-1))/float64(frames)} // the second term is a few times chance
+	survey := Survey{Delayed: phase/total > limit}
 	for j := range n {
 		survey.Alone = append(survey.Alone, shared[j]/own[j] < 0.01+4*float64(n-1)/float64(frames))
 	}
