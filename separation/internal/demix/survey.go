@@ -56,7 +56,7 @@ func NewSurvey(team *parallel.Team, x stft.Source, window int) Survey {
 			phase, total = phase+weight*min(math.Log(ratio), 3*limit), total+weight
 		}
 	}
-	survey := Survey{Delayed: phase/total > limit}
+	survey := Survey{Delayed: phase/total > limit && frames > 2*n}
 	for j := range n {
 		survey.Alone = append(survey.Alone, shared[j]/own[j] < 0.01+4*float64(n-1)/float64(frames))
 	}
