@@ -68,8 +68,8 @@ func TestGameGradients(t *testing.T) {
 
 		clear(g.Weights())
 		clear(r.Edges.Data)
-		if loss(); r.DEdges.Row(0)[cols-1] != r.Blind || math.Abs(float64(r.Loss[1])-math.Ln2) > 1e-5 {
-			t.Errorf("a blind critic gives the derivative %g, not %g, and J_C = %g", r.DEdges.Row(0)[cols-1], r.Blind, r.Loss[1])
+		if loss(); r.DEdges.Row(0)[cols-1] != rules.Blind || math.Abs(float64(r.Loss[1])-math.Ln2) > 1e-5 {
+			t.Errorf("a blind critic gives the derivative %g, not %g, and J_C = %g", r.DEdges.Row(0)[cols-1], rules.Blind, r.Loss[1])
 		}
 	}
 }

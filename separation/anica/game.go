@@ -7,9 +7,13 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/tuned"
 )
 
-var rules = tuned.Rules{NewGame: func(n int, random *rand.Rand) tuned.Game {
+const weight = 0.5 / tuned.Part // of a sample in J_D
+
+var rules = tuned.Rules{NewGame: newGame, Blind: -weight / 2}
+
+func newGame(n int, random *rand.Rand) tuned.Game {
 	return game{nn.NewNetwork(random, 2*n, tuned.Hidden, 1)}
-}}
+}
 
 // game is the tuned recipe's minimax: the discriminator lowers J_D, and the encoder raises it.
 type game struct{ judge *nn.Network }
@@ -17,7 +21,6 @@ type game struct{ judge *nn.Network }
 func (g game) Weights() []float32 { return g.judge.Weights }
 
 func (g game) Player() func(*tuned.Round) {
-	const weight = 0.5 / tuned.Part // of a sample in J_D
 	pass := g.judge.NewPass(2 * tuned.Part)
 	return func(r *tuned.Round) {
 		pass.Use(r.X)
@@ -32,7 +35,6 @@ func (g game) Player() func(*tuned.Round) {
 		for i := range r.Edges.Rows {
 			copy(r.DEdges.Row(i), logits)
 		}
-		r.Blind = -weight / 2
 		pass.Backward(r.DWeights)
 		pass.InputGradient(r.DX)
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/tuned"
 )
 
-var rules = tuned.Rules{NewGame: newGame, EachAlone: true}
+var rules = tuned.Rules{NewGame: newGame, EachAlone: true, Blind: 1.0 / tuned.Part}
 
 // game is the tuned recipe's critic. The n bounds share one hidden layer, so a sample in which yᵢ is
 // set apart differs from the joint one by a change of two inputs: yᵢ and its energy.
@@ -47,7 +47,7 @@ func (p *player) play(r *tuned.Round) {
 	gradient := kernel.Shape(r.DWeights, tuned.Hidden)
 	kernel.TransposedMul(p.a, p.weights.Part(0, 0, 2*n+1, tuned.Hidden), joint)
 	clear(p.da.Data)
-	r.Loss[0], r.Blind = 0, 1.0/tuned.Part
+	r.Loss[0] = 0
 	for i := range n {
 		for k, row := range [...]int{i, n + i} {
 			nn.Combine(tuned.Apart(p.change).Row(k), 1, apart.Row(row), -1, joint.Row(row), 0)
@@ -58,9 +58,7 @@ func (p *player) play(r *tuned.Round) {
 		for half := 0; half < 2*tuned.Part; half += tuned.Part {
 			vary(out[half:][:tuned.Part], p.a, p.change.Row(0)[half:], p.change.Row(1)[half:], w)
 		}
-		if r.Edges.Rows > 0 {
-			nn.Add(out, r.Edges.Row(i))
-		}
+		nn.Add(out, r.Edges.Row(i))
 		r.Loss[0] -= bound(out[:tuned.Part], out[tuned.Part:])
 		for half := 0; half < 2*tuned.Part; half += tuned.Part {
 			varyBack(r.DX.Row(i)[half:], r.DX.Row(n + i)[half:], p.da, dw, out[half:][:tuned.Part], p.a, p.change.Row(0)[half:], p.change.Row(1)[half:], w)

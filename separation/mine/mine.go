@@ -44,8 +44,8 @@ func start(input *nn.Input) nn.Solver {
 }
 
 func memory(n, samples int, p method.Params) int64 {
-	if p.Text("preset") == "paper" { // y, its gradient, two orders of the samples, and the blocks of a round
-		return 8*int64(n+1)*int64(samples) + 16<<20
+	if p.Text("preset") == "paper" { // y, its gradient, the order of the samples, and the blocks of a round
+		return nn.Memory(n, samples) + int64(8*n+4)*int64(samples) + 16<<20
 	}
 	return tuned.Memory(n, samples)
 }

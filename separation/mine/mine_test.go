@@ -113,8 +113,8 @@ func TestGameGradients(t *testing.T) {
 
 	clear(g.Weights())
 	clear(r.Edges.Data)
-	if g.Player()(r); !slices.Contains(tuned.Apart(r.DEdges).Row(0), r.Blind) {
-		t.Errorf("a blind critic does not give the derivative %g", r.Blind)
+	if g.Player()(r); !slices.Contains(tuned.Apart(r.DEdges).Row(0), rules.Blind) {
+		t.Errorf("a blind critic does not give the derivative %g", rules.Blind)
 	}
 }
 

@@ -12,36 +12,6 @@ import (
 	"github.com/unmix-dev/unmix/separation/method"
 )
 
-type (
-	// An Estimate is an encoder y = W·z. Under post-nonlinear mixing, it has the Shape of the maps that make z.
-	Estimate = monotone.Estimate
-	// A Solver is a neural recipe, which serves both kinds of mixing.
-	Solver = method.Staged[Estimate]
-)
-
-// Instantaneous is a recipe's entry for that kind of mixing.
-func Instantaneous(start func(*Input) Solver) func(method.Problem) method.Solver[*mat.Dense] {
-	return func(p method.Problem) method.Solver[*mat.Dense] { return linear{start(&Input{Problem: p})} }
-}
-
-// PostNonlinear is likewise.
-func PostNonlinear(start func(*Input) Solver) func(method.PostNonlinearProblem) method.Solver[Estimate] {
-	return func(p method.PostNonlinearProblem) method.Solver[Estimate] {
-		return start(&Input{Problem: p.Problem, Shape: p.Encoder.Start, encoder: p.Encoder})
-	}
-}
-
-type linear struct{ Solver }
-
-func (l linear) Step() method.Epoch[*mat.Dense] {
-	epoch := l.Solver.Step()
-	return method.Epoch[*mat.Dense]{Estimate: epoch.Estimate.W, Losses: epoch.Losses}
-}
-
-func (l linear) Advance(best *mat.Dense, smi float64) bool {
-	return l.Solver.Advance(Estimate{W: best}, smi)
-}
-
 // An Input gives a recipe the z that its matrix multiplies. That is the whitened data until Learn is
 // called under post-nonlinear mixing. From then on z comes through the maps, which learn too.
 type Input struct {

@@ -23,3 +23,15 @@ func (d *Data) Select(dst kernel.Mat[float32], samples []uint32) {
 		}
 	}
 }
+
+// Subsamples gives several copies of count samples each, which are spread over d and share none.
+func (d *Data) Subsamples(several, count int) (all []*Data) {
+	picks := make([]uint32, count)
+	for i := range several {
+		for k := range picks {
+			picks[k] = uint32(Pick(k*several+i, count*several, d.Samples))
+		}
+		all = append(all, d.gather(picks))
+	}
+	return all
+}

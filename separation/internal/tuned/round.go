@@ -34,6 +34,8 @@ type Rules struct {
 	// EachAlone says that samples are set apart one component at a time, not all at once. Each
 	// component's term is then differentiated through that component only.
 	EachAlone bool
+	// Blind is the loss's derivative by the score of a sample set apart, while all scores are zero.
+	Blind float32
 }
 
 // A Round is Part samples for a Game to play. Its matrices have twice as many columns: the samples as
@@ -41,19 +43,18 @@ type Rules struct {
 type Round struct {
 	// The trainer sets these.
 	X     nn.Mat // the components, then their energies, then a row of ones
-	Edges nn.Mat // the edge branch's term for each component; no rows while the branch is off
+	Edges nn.Mat // the edge branch's term for each component
 
 	// The player sets these to the gradients of the critic's loss, whose opposite is the encoder's.
 	DX, DEdges nn.Mat
 	DWeights   []float32 // added to
 	Loss       [2]float32
-	Blind      float32 // what DEdges would be on the samples set apart, if the critic gave 0 everywhere
 
+	rules        Rules
+	player       func(*Round)
 	y, dy, slope nn.Mat // the joint components, their gradient, and their energies' slopes
 	others       nn.Mat // what each component is set apart from
-	eachAlone    bool
 	edge         *edgePass
-	play         func(*Round)
 }
 
 // Joint is the first half of one of a Round's matrices.
@@ -62,52 +63,70 @@ func Joint(m nn.Mat) nn.Mat { return m.Part(0, 0, m.Rows, Part) }
 // Apart is the second half.
 func Apart(m nn.Mat) nn.Mat { return m.Part(0, Part, m.Rows, Part) }
 
-func newRound(n int, game Game, eachAlone bool) *Round {
+func newRound(n int, rules Rules, game Game) *Round {
 	r := &Round{
 		X: nn.WithOnes(2*n, 2*Part), DX: kernel.New[float32](2*n, 2*Part), DEdges: kernel.New[float32](n, 2*Part),
-		dy: kernel.New[float32](n, Part), slope: kernel.New[float32](n, Part), edge: newEdgePass(n, 2*Part), play: game.Player(),
-		eachAlone: eachAlone,
+		rules: rules, player: game.Player(), dy: kernel.New[float32](n, Part), slope: kernel.New[float32](n, Part), edge: newEdgePass(n, 2*Part),
 	}
-	r.y, r.others = r.X.Part(0, 0, n, Part), r.X.Part(0, 0, n, 2*Part)
-	if eachAlone {
+	r.Edges, r.y, r.others = r.edge.value, r.X.Part(0, 0, n, Part), r.X.Part(0, 0, n, 2*Part)
+	if rules.EachAlone {
 		r.others = kernel.New[float32](n, 2*Part)
 	}
 	return r
 }
 
-// run plays the samples in y. It sets dy to the gradient of the critic's loss, and adds that of the
-// edges, which may be nil, to dEdges.
-func (r *Round) run(shifts []int, e *edges, dEdges []float32) {
+// play plays the samples in y, and adds the gradient of the edges' weights to dEdges.
+func (r *Round) play(shifts []int, e *edges, dEdges []float32) {
 	n, joint, apart := r.y.Rows, Joint(r.X), Apart(r.X)
 	for i, shift := range shifts {
 		energy(joint.Row(n+i), r.slope.Row(i), joint.Row(i))
 		nn.Rotate(apart.Row(i), joint.Row(i), shift)
 		nn.Rotate(apart.Row(n+i), joint.Row(n+i), shift)
-		if e != nil && r.eachAlone {
-			copy(r.others.Row(i)[copy(r.others.Row(i), joint.Row(i)):], joint.Row(i))
+		if r.rules.EachAlone {
+			copy(Joint(r.others).Row(i), joint.Row(i))
+			copy(Apart(r.others).Row(i), joint.Row(i))
 		}
 	}
-	if r.Edges = (nn.Mat{}); e != nil {
-		r.edge.forward(e, r.X.Part(0, 0, n, 2*Part), r.others)
-		r.Edges = r.edge.value
+	r.edge.forward(e, r.X.Part(0, 0, n, 2*Part), r.others)
+	r.player(r)
+	for i := range n {
+		// Set apart, the edges' mean is zero whatever the weights. So its multiple by Blind adds only
+		// noise to the gradients, and it is most of their noise.
+		nn.Affine(Apart(r.DEdges).Row(i), 1, Apart(r.DEdges).Row(i), -r.rules.Blind)
 	}
+	r.edge.backward(e, dEdges, r.DEdges, r.others)
+}
 
-	r.play(r)
-
-	if e != nil {
-		for i := range n {
-			// Set apart, the edges' mean is zero whatever the weights. So its multiple by Blind adds
-			// only noise to the gradients, and it is most of their noise.
-			nn.Affine(Apart(r.DEdges).Row(i), 1, Apart(r.DEdges).Row(i), -r.Blind)
-			kernel.Multiply(r.edge.slope.Row(i), r.edge.slope.Row(i), r.DEdges.Row(i))
-			nn.Add(r.DX.Row(i), r.edge.slope.Row(i))
-		}
-		r.edge.backward(e, dEdges, r.DEdges, r.others)
-		if !r.eachAlone {
-			r.edge.across(e, r.DX.Part(0, 0, n, 2*Part), r.DEdges)
-		}
+// throughEdges follows play, and adds the edge branch's exact share to DX.
+func (r *Round) throughEdges(e *edges) {
+	for i := range r.y.Rows {
+		kernel.Multiply(r.edge.slope.Row(i), r.edge.slope.Row(i), r.DEdges.Row(i))
+		nn.Add(r.DX.Row(i), r.edge.slope.Row(i))
 	}
-	joint, apart = Joint(r.DX), Apart(r.DX)
+	if !r.rules.EachAlone {
+		r.edge.across(e, r.DX.Part(0, 0, r.y.Rows, 2*Part), r.DEdges)
+	}
+}
+
+// addEdgesApart is the alternative to throughEdges. It adds the edge branch's share of the relative
+// gradient to dW, with the branch's slopes taken on the samples set apart, and not the joint ones.
+//
+// Near independence the two agree. Far from it, the exact gradient also moves dependence to where the
+// branch cannot see it, and stalls there. This one has the mean E[fᵢⱼ′(yᵢ) − yᵢ·fᵢⱼ(yᵢ)], which for a
+// branch that has learnt fᵢⱼ = E[yⱼ | yᵢ] is the gradient of the mutual information, less the
+// correlation of yᵢ and yⱼ.
+func (r *Round) addEdgesApart(dW nn.Mat) {
+	value, slope := Apart(r.edge.value), Apart(r.edge.slope)
+	for i := range value.Rows {
+		kernel.Multiply(value.Row(i), value.Row(i), Apart(r.X).Row(i))
+		nn.Combine(slope.Row(i), -r.rules.Blind, slope.Row(i), r.rules.Blind, value.Row(i), 0)
+	}
+	kernel.AddDots(dW, slope, Apart(r.others))
+}
+
+// gather takes DX back through the shifts and the energies, and gives the gradient with respect to y.
+func (r *Round) gather(shifts []int) nn.Mat {
+	n, joint, apart := r.y.Rows, Joint(r.DX), Apart(r.DX)
 	for i, shift := range shifts {
 		dy := r.dy.Row(i)
 		for _, row := range [...]int{i, n + i} {
@@ -117,6 +136,7 @@ func (r *Round) run(shifts []int, e *edges, dEdges []float32) {
 		kernel.Multiply(dy, joint.Row(n+i), r.slope.Row(i))
 		nn.Add(dy, joint.Row(i))
 	}
+	return r.dy
 }
 
 // energy sets e = 3.6·√(4 + y²) − 8, which has about zero mean and unit variance, and its slope.

@@ -21,7 +21,7 @@ type waves struct {
 
 func (w waves) Player() func(*Round) {
 	return func(r *Round) {
-		*w.loss, r.Blind = 0, 0.4
+		*w.loss = 0
 		for _, pair := range [][2]nn.Mat{{r.X.Part(0, 0, r.DX.Rows, 2*Part), r.DX}, {r.Edges, r.DEdges}} {
 			for i := range pair[0].Rows {
 				for s, v := range pair[0].Row(i) {
@@ -32,7 +32,7 @@ func (w waves) Player() func(*Round) {
 		}
 		for i := range r.Edges.Rows {
 			for _, v := range Apart(r.Edges).Row(i) {
-				*w.loss -= float64(r.Blind * v)
+				*w.loss -= float64(r.rules.Blind * v)
 			}
 		}
 	}
@@ -48,7 +48,7 @@ type fixture struct {
 
 func newFixture(random *rand.Rand, n, intervals int, eachAlone bool) *fixture {
 	f := &fixture{edges: newEdges(n, intervals), shifts: make([]int, n)}
-	f.Round, f.dEdges = newRound(n, waves{loss: &f.loss}, eachAlone), make([]float32, len(f.edges.weights.Data))
+	f.Round, f.dEdges = newRound(n, Rules{EachAlone: eachAlone, Blind: 0.4}, waves{loss: &f.loss}), make([]float32, len(f.edges.weights.Data))
 	for i := range n {
 		nntest.Fill(f.y.Row(i), random, 2)
 	}
@@ -64,7 +64,9 @@ func newFixture(random *rand.Rand, n, intervals int, eachAlone bool) *fixture {
 func (f *fixture) play() float64 {
 	clear(f.dEdges)
 	f.edges.publish()
-	f.run(f.shifts, f.edges, f.dEdges)
+	f.Round.play(f.shifts, f.edges, f.dEdges)
+	f.throughEdges(f.edges)
+	f.gather(f.shifts)
 	return f.loss
 }
 
@@ -87,6 +89,30 @@ func TestRoundGradients(t *testing.T) {
 			nntest.CheckGradient(t, "components", f.y.Row(1), f.dy.Row(1), 1e-3, f.play)
 		}
 	}
+}
+
+// Moving yᵢ by ε·yⱼ changes Σ uᵢ over the samples set apart, each weighted by the change in a Gaussian
+// density there, at the rate that addEdgesApart gives.
+func TestGradientOnSamplesApart(t *testing.T) {
+	const n = 3
+	f := newFixture(rand.New(rand.NewPCG(1, 1)), n, 7, true)
+	f.play()
+	own, moved, pass := f.X.Part(0, 0, n, 2*Part), kernel.New[float32](n, 2*Part), newEdgePass(n, 2*Part)
+	dW, epsilon := kernel.Shape(make([]float32, n*n), n), kernel.Shape(make([]float32, n*n), n)
+	f.Round.play(f.shifts, f.edges, f.dEdges)
+	f.addEdgesApart(dW)
+	nntest.CheckGradient(t, "encoder", epsilon.Data, dW.Data, 3e-4, func() (sum float64) {
+		copy(moved.Data, own.Data)
+		kernel.AddMul(moved, epsilon, f.others)
+		pass.forward(f.edges, moved, f.others)
+		for i := range n {
+			for s := Part; s < 2*Part; s++ {
+				before, after := float64(own.Row(i)[s]), float64(moved.Row(i)[s])
+				sum -= float64(f.rules.Blind*pass.value.Row(i)[s]) * math.Exp((before*before-after*after)/2)
+			}
+		}
+		return sum
+	})
 }
 
 func TestRoundsMatchPlainGo(t *testing.T) {

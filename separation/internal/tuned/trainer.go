@@ -13,59 +13,59 @@ const (
 	maxParts = 4  // in a step's batch
 )
 
-// A trainer plays some rows of the encoder against a critic of their own.
+// A trainer plays the encoder against the critic.
 type trainer struct {
 	input *nn.Input
 	deck  *nn.Deck
 	rules Rules
 	stage stage
 
-	w     nn.Mat // its components × the data's
+	w     nn.Mat
 	game  Game
-	edges *edges // nil while that branch is off
+	edges *edges
 
 	encoderOpt, criticOpt, edgeOpt *nn.Optimiser
 
-	samples []uint32
-	shifts  []int
-	rounds  []*Round // by thread
-	z       []nn.Mat // likewise
-	factor  nn.Mat   // components × components
-	moved   nn.Mat   // like w
+	samples       []uint32
+	shifts        []int
+	rounds        []*Round // by thread
+	z             []nn.Mat // likewise
+	factor, moved nn.Mat   // like w
 
 	// These hold a row for each part of the batch. dW is the relative gradient, Σ dy·yᵀ.
 	dW, dCritic, dEdges, losses nn.Mat
 }
 
-func newTrainer(input *nn.Input, deck *nn.Deck, rules Rules, n int) *trainer {
-	threads, width := input.Data.Team.Threads(), input.Data.Components
+func newTrainer(input *nn.Input, rules Rules) *trainer {
+	n, threads := input.Data.Components, input.Data.Team.Threads()
 	t := &trainer{
-		input: input, deck: deck, rules: rules, game: rules.NewGame(n, input.Random),
-		encoderOpt: adam(0, 0), criticOpt: adam(0.012, 0.05),
+		input: input, deck: nn.NewDeck(input.Data.Samples, input.Random), rules: rules, game: rules.NewGame(n, input.Random),
 		samples: make([]uint32, maxParts*Part), shifts: make([]int, n), rounds: make([]*Round, threads), z: make([]nn.Mat, threads),
-		factor: kernel.Shape(make([]float32, n*n), n), moved: kernel.Shape(make([]float32, n*width), width),
+		factor: kernel.Shape(make([]float32, n*n), n), moved: kernel.Shape(make([]float32, n*n), n),
 		dW: kernel.New[float32](maxParts, n*n), losses: kernel.New[float32](maxParts, 2),
 	}
 	t.dCritic = kernel.New[float32](maxParts, len(t.game.Weights()))
 	return t
 }
 
-// adam has no momentum, which would make the two players circle each other.
-func adam(rate, decay float64) *nn.Optimiser {
-	o := nn.Adam(rate, 0, 0.99)
-	o.Decay = decay
-	return o
-}
-
-// begin starts a stage from w.
-func (t *trainer) begin(s stage, w *mat.Dense) {
-	if t.edges == nil && s.intervals > 0 {
+// begin starts a stage from an encoder. The ReLU units go on as they are, and so does the edge branch
+// unless its knots change.
+func (t *trainer) begin(s stage, from nn.Estimate) {
+	if s.intervals != t.stage.intervals {
 		t.edges = newEdges(len(t.shifts), s.intervals)
 		t.dEdges = kernel.New[float32](maxParts, len(t.edges.weights.Data))
-		t.encoderOpt, t.criticOpt, t.edgeOpt = adam(0, 0), adam(0.01, 0.3), adam(0.03, 0)
+		t.encoderOpt, t.criticOpt, t.edgeOpt = adam(0), adam(0.01), adam(0)
 	}
-	t.stage, t.w, t.encoderOpt.Rate = s, linalg.Narrow(w), s.rate
+	t.stage, t.w = s, linalg.Narrow(from.W)
+	t.encoderOpt.Rate, t.edgeOpt.Rate, t.criticOpt.Decay = s.rate, s.edgeRate, s.decay
+	if s.mapRate > 0 {
+		t.input.Shape = from.Shape
+		t.input.Learn(adam(s.mapRate), s.parts)
+	}
 }
+
+// adam has no momentum, which would make the two players circle each other.
+func adam(rate float64) *nn.Optimiser { return nn.Adam(rate, 0, 0.99) }
 
 // epoch gives the mean of the encoder, which is steadier than its last value, and the mean losses.
 func (t *trainer) epoch() (*mat.Dense, map[string]float64) {
@@ -93,37 +93,41 @@ func (t *trainer) epoch() (*mat.Dense, map[string]float64) {
 func (t *trainer) play(k, thread int) {
 	n := t.w.Rows
 	if t.rounds[thread] == nil {
-		t.rounds[thread], t.z[thread] = newRound(n, t.game, t.rules.EachAlone), kernel.New[float32](t.w.Cols, Part)
+		t.rounds[thread], t.z[thread] = newRound(n, t.rules, t.game), kernel.New[float32](t.w.Cols, Part)
 	}
 	r, z := t.rounds[thread], t.z[thread]
 	t.input.Select(z, k, t.samples[k*Part:][:Part])
 	kernel.Mul(r.y, t.w, z)
-	var dEdges []float32
-	if t.edges != nil {
-		dEdges = t.dEdges.Row(k)
+	for _, gradient := range [...]nn.Mat{t.dCritic, t.dEdges, t.dW} {
+		clear(gradient.Row(k))
 	}
 	r.DWeights = t.dCritic.Row(k)
-	clear(dEdges)
-	clear(r.DWeights)
-	clear(t.dW.Row(k))
-	r.run(t.shifts, t.edges, dEdges)
-	kernel.AddDots(kernel.Shape(t.dW.Row(k), n), r.dy, r.y)
-	t.input.Backward(k, t.w, r.dy)
+	r.play(t.shifts, t.edges, t.dEdges.Row(k))
+	dW := kernel.Shape(t.dW.Row(k), n)
+	if t.stage.exact {
+		r.throughEdges(t.edges)
+	} else {
+		r.addEdgesApart(dW)
+	}
+	dy := r.gather(t.shifts)
+	kernel.AddDots(dW, dy, r.y)
+	t.input.Backward(k, t.w, dy)
 	copy(t.losses.Row(k), r.Loss[:])
 }
 
 func (t *trainer) updateCritic() {
 	t.criticOpt.Step(t.game.Weights(), t.total(t.dCritic))
-	if t.edges != nil {
-		t.edgeOpt.Step(t.edges.weights.Data, t.total(t.dEdges))
-		t.edges.publish()
-	}
+	t.edgeOpt.Step(t.edges.weights.Data, t.total(t.dEdges))
+	t.edges.publish()
 }
 
 // updateEncoder moves up the critic's loss.
 func (t *trainer) updateEncoder() {
 	t.input.Update(-1)
 	n, g := t.w.Rows, t.total(t.dW)
+	if !t.stage.exact && t.stage.correlation > 0 { // the part that addEdgesApart leaves out
+		nn.Combine(g, 1, g, -t.rules.Blind*float32(t.stage.parts*Part), t.correlations().Data, 0)
+	}
 	for i := range n {
 		g[i*n+i] = 0                                         // rows keep their length
 		for j := 0; j < i && t.stage.correlation == 0; j++ { // and here their angles
@@ -136,11 +140,9 @@ func (t *trainer) updateEncoder() {
 	t.move(-1)
 
 	// A step of Newton and Schulz's iteration leads back to unit variance and the correlation allowed.
-	clear(t.factor.Data)
-	kernel.AddDots(t.factor, t.w, t.w)
-	limit := float32(t.stage.correlation)
+	c, limit := t.correlations(), float32(t.stage.correlation)
 	for i := range n {
-		row := t.factor.Row(i)
+		row := c.Row(i)
 		excess := row[i] - 1
 		for j := 0; j < n && limit > 0; j++ {
 			row[j] -= min(max(row[j], -limit), limit)
@@ -148,6 +150,13 @@ func (t *trainer) updateEncoder() {
 		row[i] = excess
 	}
 	t.move(-0.5)
+}
+
+// correlations sets factor to the components' covariance, and gives it.
+func (t *trainer) correlations() nn.Mat {
+	clear(t.factor.Data)
+	kernel.AddDots(t.factor, t.w, t.w)
+	return t.factor
 }
 
 // move adds scale·factor·w to w.
