@@ -70,15 +70,17 @@ func findLayout(head []byte, d dialect) (layout, error) {
 }
 
 func (l layout) splitLines(head []byte) []line {
-	const most = 1 << 19 // cells; a table with channels as rows has very long lines
-	const usualCell = 8 // bytes
+	const (
+		most      = 1 << 19 // cells; a table with channels as rows has very long lines
+		usualCell = 8       // bytes
+	)
 	all := make([][]byte, 0, min(most, len(head)/usualCell))
 	lines := make([]line, 0, min(countLines(head)+1, cap(all)))
-	for at, next := 0, 0; at < len(head) && (len(all) < most || len(lines) < 8); at = next {
-		before := len(all)
-		all, next = l.split(head, at, all)
+	for at := 0; at < len(head) && (len(all) < most || len(lines) < 8); {
+		start, before := at, len(all)
+		all, at = l.split(head, at, all)
 		if cells := slices.Clip(all[before:]); filled(cells) > 0 {
-			lines = append(lines, line{at, cells, l.isComment(cells, "#%@")})
+			lines = append(lines, line{start, cells, l.isComment(cells, "#%@")})
 		}
 	}
 	// If every row starts with such a mark, it belongs to a column of labels.
