@@ -51,7 +51,7 @@ func (w Window) apply(ctx context.Context, t format.Table) (format.Table, error)
 	}
 	spans := w.Points / 2
 	thinned := thin(ctx, t.Signal, spans)
-	return format.Table{Signal: thinned, Names: t.Names, SampleRate: t.SampleRate * float64(2*spans) / float64(stop-start)}, ctx.Err()
+	return t.Thinned(thinned), ctx.Err()
 }
 
 // runRows is how many rows to read at once from a signal that is computed as it is read:

@@ -24,6 +24,15 @@ type Table struct {
 	SameChannels bool
 	// Carry, when they are not, lists channels of Origin that CSV puts in front, such as a clock.
 	Carry []int
+
+	rounded bool // whether the table that this one was thinned from prints nine digits
+}
+
+// Thinned is t with fewer rows over the same time, which no longer line up with its origin.
+func (t Table) Thinned(rows signal.Signal) Table {
+	before, _ := t.Dims()
+	after, _ := rows.Dims()
+	return Table{Signal: rows, Names: t.Names, SampleRate: t.SampleRate * float64(after) / float64(before), rounded: t.printsRounded()}
 }
 
 // An Output is a format that Write writes. Its name is also its usual extension.
@@ -125,10 +134,15 @@ func stream(w io.Writer, s signal.Signal, length int, encode func(dst []byte, ro
 	return err
 }
 
-// printer prints the user's own channels exactly, unless nine digits are all that the file had.
-// Sources have unit variance and no offset, so nine digits do for them.
+// printsRounded reports whether nine digits do. They do for sources, which have unit variance and no
+// offset, and for the user's own channels if the file had no more.
+func (t Table) printsRounded() bool {
+	o := t.Origin
+	return t.rounded || o != nil && (!t.SameChannels || o.edf != nil || o.fitsFloat32())
+}
+
 func (t Table) printer() func([]byte, float64) []byte {
-	if o := t.Origin; o != nil && (!t.SameChannels || o.edf != nil || o.fitsFloat32()) {
+	if t.printsRounded() {
 		return decimal.AppendRounded
 	}
 	return decimal.AppendExact

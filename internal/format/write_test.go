@@ -116,6 +116,16 @@ func TestCSVCarriesWhatWasSetAside(t *testing.T) {
 	}
 }
 
+func TestThinnedTablesKeepTheirDigits(t *testing.T) {
+	table := wholeTable(read(t, []byte("a\n1\n2\n")))
+	for same, want := range map[bool]string{true: "a\n0.3333333333333333\n", false: "a\n0.333333333\n"} {
+		table.SameChannels = same
+		if got := string(write(t, "csv", table.Thinned(dense(1, 1.0/3)))); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestCSVRunsNoFormula(t *testing.T) {
 	f := read(t, []byte("=1+1,@b,-c,d\n+cmd,1,-2,\"a;=b\"\n\" =x\",3,4,y\n"))
 	got, err := csv.NewReader(bytes.NewReader(write(t, "csv", wholeTable(f)))).ReadAll()
