@@ -39,7 +39,10 @@ type fault struct {
 
 const cure = "correct it, or leave the cell empty if the value is missing"
 
-func amongNumbers(text string) string {
+func (l *layout) amongNumbers(column int, text string) string {
+	if l.names != nil && text == l.names[column] {
+		return "repeats the header, as where files were joined; delete that line"
+	}
 	return fmt.Sprintf("holds %.40q among numbers; %s", text, cure)
 }
 
@@ -190,7 +193,7 @@ func (b *block) readCell(row []float64, column, start, at int) int {
 	case kind == infinite:
 		b.refuseRow(start, column, "is infinite; "+cure)
 	case kind == word && !c.isText() && c.numbers > 0:
-		b.refuseRow(start, column, amongNumbers(Decode(unquote(cell))))
+		b.refuseRow(start, column, b.amongNumbers(column, Decode(unquote(cell))))
 	case kind == word:
 		b.words = append(b.words, wordCell{len(b.values) / len(row), column, start, Decode(unquote(cell))})
 	}

@@ -6,10 +6,12 @@ package delimited
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/unmix-dev/unmix/separation/notice"
 	"github.com/unmix-dev/unmix/separation/parallel"
@@ -78,7 +80,28 @@ func Parse(text []byte, allocate func(bytes int) error) (*Table, error) {
 		return nil, err
 	}
 	table.SampleRate = statedRate(text[:min(l.body, longHead)])
-	return table, checkSummaryRow(table.Text)
+	return table, cmp.Or(checkSummaryRow(table.Text), d.checkOtherMark(table.Text))
+}
+
+// checkOtherMark refuses a column that passed for text only because it has the other decimal mark.
+func (d dialect) checkOtherMark(columns []Text) error {
+	other := dialect{separator: d.separator, mark: '.' + ',' - d.mark}
+	isWord := func(cell string) bool {
+		_, kind := other.read([]byte(cell))
+		return kind == word
+	}
+	isNoDay := func(cell string) bool {
+		return len(cell) > len("31.12.") || strings.HasPrefix(cell, "-") && len(cell) > 1
+	}
+	for _, column := range columns {
+		if slices.ContainsFunc(column.Cells, isWord) {
+			continue
+		}
+		if i := slices.IndexFunc(column.Cells, isNoDay); i >= 0 {
+			return notice.Unusable.Errorf("column %d has numbers such as %.40q, and other columns have another decimal mark; save all with the same one", column.Position, column.Cells[i])
+		}
+	}
+	return nil
 }
 
 var summaryLabel = regexp.MustCompile(`(?i)^(grand )?(totals?|sum|summe|mean|average):?$`)
@@ -176,7 +199,7 @@ func sortColumns(l layout, values []float64, blocks []block) (*Table, error) {
 		for _, w := range b.words {
 			if cells[w.column] == nil {
 				if !l.columns[w.column].isText() && hasValue(values[w.column:], width) {
-					return nil, b.refusal(fault{w.at, w.row, w.column, amongNumbers(w.text)})
+					return nil, b.refusal(fault{w.at, w.row, w.column, l.amongNumbers(w.column, w.text)})
 				}
 				cells[w.column] = make([]string, len(values)/width)
 			}

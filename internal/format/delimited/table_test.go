@@ -90,6 +90,7 @@ func TestReadsTablesAsPeopleSaveThem(t *testing.T) {
 		"OpenBCI, few longer":    {openBCI + "0, 1.5\n1, 2.5, 7, 8, 9\n2, 3.5\n", "[[0 1.5 NaN NaN NaN] [1 2.5 7 8 9] [2 3.5 NaN NaN NaN]]"},
 		"OpenBCI, most longer":   {openBCI + "0, 1.5\n1, 2.5, 7\n2, 3.5, 8\n", "[[0 1.5 NaN] [1 2.5 7] [2 3.5 8]]"},
 		"OpenBCI, none longer":   {openBCI + "1.5, -2\n3, 4.25\n", rows},
+		"days, decimal commas":   {"30.11;1,5;-2,000\n01.12;3,0000;4,25\n", rows + " 0:=30.11|01.12"},
 		"stray quote":            {"1.5,\"5 in,-2\n3,6\" x,4.25\n", rows + " 1:=\"5 in|6\" x"},
 		"missing values":         {"a,b,c\nNaN,NA,#N/A\n,2,?\n#N/A,-nan,6\n7,8,9\n", "a|b|c [[NaN NaN NaN] [NaN 2 NaN] [NaN NaN 6] [7 8 9]]"},
 		"short rows":             {"a,b,note\n1.5,-2\n3,4.25\n,,blink\n", "a|b [[1.5 -2] [3 4.25] [NaN NaN]] 2:note=||blink"},
@@ -128,6 +129,8 @@ func TestRefusesWithTheCause(t *testing.T) {
 		{"1,05\n-0,25\n", "decimal commas as well as separators"},
 		{"1,234\t987\n456\t1,000\n", "decimals or thousands"},
 		{"1.234;987\n456;1.000\n", "decimals or thousands"},
+		{"a,b\n1,2\n3,4\na,b\n5,6\n", `line 4 (row 2 of the data), column 0 ("a") repeats the header`},
+		{"0,12;-0.25;0,13\n-0,75;1.3;-0,31\n", `column 1 has numbers such as "-0.25"`},
 		{"day,a,b\nMon,1,2\nTue,3,4\nTotal,4,6\n", `labelled "Total"`},
 		{strings.Repeat("n,", 5000) + "\n" + strings.Repeat("1,2\n", 5000), "far shorter"},
 	} {
