@@ -18,6 +18,7 @@ import (
 	"github.com/unmix-dev/unmix/separation/fastica"
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/smi"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/method"
 )
@@ -42,20 +43,19 @@ type solver struct {
 }
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
-	sample, patience := p.SMI.Sample, p.Params.Int("patience")
-	w := escape(p.SMI, fastica.Rough(sample, linalg.RandomOrthogonal(sample.Components, p.Random), 30))
-	data := withoutSilence(p.Data.Subsample(kernel.MaxCount))
-	if data.Samples >= 4*sample.Samples { // the first steps are as good on a subsample, and far cheaper
-		if data != p.Data {
-			sample = data.Subsample(sample.Samples)
-		}
-		rough := newDescent(sample, w, patience)
+	data, scorer, patience := withoutSilence(p.Data.Subsample(kernel.MaxCount), p.Whitening.Forward), p.SMI, p.Params.Int("patience")
+	if data != p.Data {
+		scorer = smi.NewScorer(data)
+	}
+	w := escape(scorer, fastica.Rough(p.SMI.Sample, linalg.RandomOrthogonal(data.Components, p.Random), 30))
+	if data.Samples >= 4*smi.MaxSamples { // the first steps are as good on a subsample, and far cheaper
+		rough := newDescent(scorer.Sample, w, patience)
 		for steps := 0; steps < 12 && !rough.settled(); steps++ {
 			rough.step()
 		}
 		w = rough.at.w
 	}
-	return solver{newDescent(data, w, patience), newNoiseTest(p)}
+	return solver{newDescent(data, w, patience), newNoiseTest(p, scorer)}
 }
 
 func (s solver) Step() method.Epoch[*mat.Dense] {

@@ -63,10 +63,10 @@ func TestLearnedDensitiesBeatAFixedOne(t *testing.T) {
 }
 
 func TestSilenceDoesNoHarm(t *testing.T) {
-	for _, hiss := range []float64{0, 0.01} {
-		m, random := mixtures.Draw(7, 3, 12000, mixtures.Uniform, mixtures.Laplace), rand.New(rand.NewPCG(7, 7))
+	for _, hiss := range []float64{0, 0.01, 0.5} {
+		m, random := mixtures.Draw(7, 3, 12288, mixtures.Uniform, mixtures.Laplace), rand.New(rand.NewPCG(7, 7))
 		before, _, _ := solve(m)
-		for range 3 * 8000 {
+		for range 3 * 8192 {
 			m.X.Data = append(m.X.Data, hiss*random.NormFloat64())
 		}
 		if after, _, _ := solve(m); m.Amari(linalg.Rows(after)) > 1.5*m.Amari(linalg.Rows(before)) {
@@ -74,7 +74,7 @@ func TestSilenceDoesNoHarm(t *testing.T) {
 		}
 	}
 	mixtures.Draw(8, 2, 4000, func(r *rand.Rand) float64 { return float64(r.IntN(2)) }).Whitened(func(p method.Problem) {
-		if kept := withoutSilence(p.Data).Samples; kept != 4000 {
+		if kept := withoutSilence(p.Data, p.Whitening.Forward).Samples; kept != 4000 {
 			t.Errorf("binary sources lost %d samples", 4000-kept)
 		}
 	})

@@ -25,7 +25,7 @@ type noiseTest struct {
 }
 
 // newNoiseTest gives nil if there are too few pairs of components to judge by.
-func newNoiseTest(p method.Problem) *noiseTest {
+func newNoiseTest(p method.Problem, scorer *smi.Scorer) *noiseTest {
 	n, scale := p.Data.Components, floats.Min(p.Whitening.Deviation)
 	var forward mat.Dense
 	forward.Scale(scale, p.Whitening.Forward) // so that no unit overflows
@@ -33,7 +33,7 @@ func newNoiseTest(p method.Problem) *noiseTest {
 	if n < 4 || scale == 0 || !eigen.Factorize(mat.NewSymDense(n, linalg.Product(&forward, linalg.Transpose(&forward)).RawMatrix().Data), true) {
 		return nil
 	}
-	t := &noiseTest{basis: new(mat.Dense), share: eigen.Values(nil), samples: float64(p.Data.Samples), scorer: p.SMI}
+	t := &noiseTest{basis: new(mat.Dense), share: eigen.Values(nil), samples: float64(p.Data.Samples), scorer: scorer}
 	eigen.VectorsTo(t.basis)
 	t.largest = scale / math.Sqrt(t.share[n-1])
 	floats.Scale(1/t.share[n-1], t.share)

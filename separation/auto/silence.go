@@ -1,6 +1,12 @@
 package auto
 
 import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 )
@@ -9,9 +15,44 @@ import (
 const quiet = 0.25
 
 // withoutSilence leaves out the samples at which every source is silent. They hold zeros or the sensors'
-// own noise, which was never mixed, yet a learned density would weigh them like any others. Silence
-// shows as a crowd around one point. Data with other such crowds stays whole.
-func withoutSilence(data *tiles.Data) *tiles.Data {
+// own noise, which was never mixed, yet a learned density would weigh them like any others.
+func withoutSilence(data *tiles.Data, forward *mat.Dense) *tiles.Data {
+	hiss, still := hissingTiles(data, forward), silentCrowd(data)
+	if still == nil && !slices.Contains(hiss, true) {
+		return data
+	}
+	kept := data.Filter(func(tile int, z kernel.Mat[float32], k int) bool {
+		return !hiss[tile] && (still == nil || !still.holds(z, k, quiet))
+	})
+	if kept.Samples < max(32, 2*data.Components) {
+		return data
+	}
+	return kept
+}
+
+// hissingTiles marks the tiles that are quiet along the strongest axis, and about as loud along
+// every other when measured in the channels' units. A mixture of sources is hardly ever so even.
+func hissingTiles(data *tiles.Data, forward *mat.Dense) []bool {
+	ones := slices.Repeat([]float32{1}, data.Width())
+	variance := func(z []float32) float64 {
+		mean := kernel.Dot(z, ones) / float64(len(z))
+		return kernel.Dot(z, z)/float64(len(z)) - mean*mean
+	}
+	hiss, levels := make([]bool, data.Tiles()), make([]float64, data.Components)
+	for t := range hiss {
+		if z := data.Tile(t); variance(z.Row(0)) < 0.1 {
+			for i := range levels {
+				levels[i] = math.Sqrt(variance(z.Row(i))) / floats.Norm(forward.RawRowView(i), 2)
+			}
+			hiss[t] = slices.Max(levels) < 1.5*slices.Min(levels)
+		}
+	}
+	return hiss
+}
+
+// silentCrowd finds a point that many samples lie around, or nil. There is none either if samples crowd
+// around several points, as those of sources with few values do.
+func silentCrowd(data *tiles.Data) *crowd {
 	const looks, candidates = 1024, 64
 	few := data.Subsample(looks)
 	z := kernel.New[float32](few.Components, few.Samples)
@@ -28,15 +69,15 @@ func withoutSilence(data *tiles.Data) *tiles.Data {
 		}
 		crowds = append(crowds, c)
 	}
-	if largest = largest.gather(z); largest.size < looks/100 || z.Cols-largest.size < 2*z.Rows {
-		return data
+	if largest = largest.gather(z); largest.size < looks/100 {
+		return nil
 	}
 	for _, c := range crowds {
 		if 4*c.size > largest.size && !largest.holds(z, c.seed, 3*quiet) {
-			return data
+			return nil
 		}
 	}
-	return data.Filter(func(z kernel.Mat[float32], k int) bool { return !largest.holds(z, k, quiet) })
+	return &largest
 }
 
 type crowd struct {

@@ -26,12 +26,12 @@ func (d *Data) Subsample(count int) *Data {
 	return d.gather(picks)
 }
 
-// Filter is a copy of the samples that keep accepts, by their tile and their column in it.
-func (d *Data) Filter(keep func(z kernel.Mat[float32], k int) bool) *Data {
+// Filter is a copy of the samples that keep accepts, as column k of a numbered tile z.
+func (d *Data) Filter(keep func(tile int, z kernel.Mat[float32], k int) bool) *Data {
 	kept := make([]uint32, 0, d.Samples)
 	for t := range d.Tiles() {
 		for z, k := d.Tile(t), 0; k < z.Cols; k++ {
-			if keep(z, k) {
+			if keep(t, z, k) {
 				kept = append(kept, uint32(t*d.width+k))
 			}
 		}
