@@ -663,7 +663,8 @@ components:
         - `post-nonlinear`: sources = (maps(x) − mean) · unmixingᵀ.
         - `convolutive`: sources = ISTFT(bins · STFT(x − mean)), with the taper sin(π(i + ½)/window). `bins` is
           components × channels. `patterns` is channels × components, and says how each source shows in each
-          channel; `gains` holds their root mean squares.
+          channel; `gains` holds their root mean squares. With as many components as channels, `patterns` is the inverse
+          of `bins` and is left out.
       type: object
       required: [kind, channel_names, mean]
       properties:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/unmix-dev/unmix/api/client"
 	"github.com/unmix-dev/unmix/internal/analysis"
-	"github.com/unmix-dev/unmix/internal/format"
 	"github.com/unmix-dev/unmix/internal/plot"
 	"github.com/unmix-dev/unmix/service"
 )
@@ -15,7 +14,7 @@ import (
 const plottedEpochs = 4000
 
 func (s *server) GetPlot(w http.ResponseWriter, r *http.Request, id string, p client.GetPlotParams) {
-	out := negotiate(r, p.Format, "png", []format.Output{{Name: "png", MediaType: "image/png"}, {Name: "svg", MediaType: "image/svg+xml"}})
+	out := negotiate(r, p.Format, "png", plot.Formats())
 	draw := func(figure *plot.Figure, err error) {
 		if !failed(w, r, err) {
 			w.Header().Set("Vary", "Accept")
@@ -25,19 +24,19 @@ func (s *server) GetPlot(w http.ResponseWriter, r *http.Request, id string, p cl
 			failed(w, r, figure.Write(w, out.Name))
 		}
 	}
-	ctx, rows := r.Context(), window(p.Start, p.Stop, nil)
-	switch value(p.Kind) {
+	kind, open := value(p.Kind), s.jobs.Fitted
+	switch kind {
 	case "history":
 		if job, ok := s.find(w, r, id); ok {
 			draw(s.plotHistory(r, job))
 		}
+		return
 	case "mixtures":
-		s.withData(w, r, id, s.jobs.Input, func(d analysis.Separated) { draw(plot.Mixtures(ctx, d.Data, rows)) })
-	case "components":
-		s.withData(w, r, id, s.jobs.Fitted, func(d analysis.Separated) { draw(plot.Components(ctx, d, p.Components)) })
-	default:
-		s.withData(w, r, id, s.jobs.Fitted, func(d analysis.Separated) { draw(plot.Sources(ctx, d, p.Components, rows)) })
+		open = s.jobs.Input
 	}
+	s.withData(w, r, id, open, func(d analysis.Separated) {
+		draw(plot.Signals(r.Context(), kind, d, p.Components, window(p.Start, p.Stop, nil)))
+	})
 }
 
 func (s *server) plotHistory(r *http.Request, job service.Job) (*plot.Figure, error) {

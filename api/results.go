@@ -21,7 +21,8 @@ func (s *server) GetModel(w http.ResponseWriter, r *http.Request, id string) {
 	}
 	if model, err := s.jobs.ModelJSON(r.Context(), job); !failed(w, r, err) {
 		w.Header().Set("Content-Type", "application/json")
-		_, _ = w.Write(append(model, '\n'))
+		_, _ = w.Write(model)
+		fmt.Fprintln(w)
 	}
 }
 

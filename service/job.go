@@ -98,12 +98,16 @@ func decodeJob(row storage.Job, err error) (Job, error) {
 	if err := errors.Join(unmarshal(row.Request, &r), unmarshal(row.Progress, &p), unmarshal(row.Outcome, &o)); err != nil {
 		return Job{}, fmt.Errorf("decoding job %s: %w", row.ID, err)
 	}
+	return newJob(row, r, p, o), nil
+}
+
+func newJob(row storage.Job, r request, p Progress, o outcome) Job {
 	return Job{
 		ID: row.ID, Name: r.Name, Algorithm: r.Plan.Algorithm(), Status: row.Status,
 		Params: r.Params, Input: r.Input, Progress: p, Warnings: slices.Concat(r.Warnings, o.Warnings),
 		Created: row.Created, Started: row.Started, Finished: row.Finished, Result: o.Result, Error: o.Error,
 		owner: row.Owner, crashes: row.Crashes, blobs: row.Blobs, request: r,
-	}, nil
+	}
 }
 
 // unmarshal leaves v alone if nothing is stored.

@@ -45,43 +45,42 @@ const streamBytes = 4 << 20
 
 // Input opens the input of a job in any state.
 func (s *Service) Input(ctx context.Context, job Job) (*Data, error) {
-	d, err := s.load(ctx, job)
-	if err != nil {
-		return nil, err
-	}
-	return d.with(ctx, min(streamBytes, s.memory.small()))
-}
-
-// Fitted is Separated, with memory for the filtered copy that the fit saw.
-func (s *Service) Fitted(ctx context.Context, job Job) (*Data, error) {
-	d, err := s.Separated(ctx, job)
-	if err != nil {
-		return nil, err
-	}
-	d.memory.release() // to wait in line with nothing held
-	return d.with(ctx, min(streamBytes, s.memory.small())+d.Selection.Memory(d.File.Recording))
-}
-
-// with reserves memory until Close, or closes the data.
-func (d *Data) with(ctx context.Context, bytes int64) (*Data, error) {
-	if err := d.memory.growForRequest(ctx, bytes); err != nil {
-		d.Close()
-		return nil, err
-	}
-	return d, nil
+	return s.open(ctx, job, nil, false)
 }
 
 // Separated opens the input of a job that has succeeded, with its model.
 func (s *Service) Separated(ctx context.Context, job Job) (*Data, error) {
+	return s.openWithModel(ctx, job, false)
+}
+
+// Fitted is Separated, with memory for the filtered copy that the fit saw.
+func (s *Service) Fitted(ctx context.Context, job Job) (*Data, error) {
+	return s.openWithModel(ctx, job, true)
+}
+
+func (s *Service) openWithModel(ctx context.Context, job Job, filtered bool) (*Data, error) {
 	model, err := s.Model(ctx, job)
 	if err != nil {
 		return nil, err
 	}
-	d, err := s.Input(ctx, job)
+	return s.open(ctx, job, model, filtered)
+}
+
+// open reserves all that a request needs at once, so that it waits in line with nothing held.
+func (s *Service) open(ctx context.Context, job Job, model *separation.Model, filtered bool) (*Data, error) {
+	d, err := s.load(ctx, job)
 	if err != nil {
 		return nil, err
 	}
 	d.Model = model
+	bytes := min(streamBytes, s.memory.small())
+	if filtered {
+		bytes += d.Selection.Memory(d.File.Recording)
+	}
+	if err := d.memory.growForRequest(ctx, bytes); err != nil {
+		d.Close()
+		return nil, err
+	}
 	return d, nil
 }
 

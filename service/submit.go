@@ -197,5 +197,5 @@ func (u Submission) insert(ctx context.Context, j storage.NewJob, r request) (Jo
 		}
 		s.metrics.uploadBytes.Observe(float64(size))
 	}
-	return decodeJob(storage.Job{ID: j.ID, Owner: j.Owner, Status: storage.Queued, Created: j.Created, Blobs: j.Blobs, Request: j.Request}, nil)
+	return newJob(storage.Job{ID: j.ID, Owner: j.Owner, Status: storage.Queued, Created: j.Created, Blobs: j.Blobs}, r, Progress{}, outcome{}), nil
 }

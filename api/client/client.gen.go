@@ -187,7 +187,8 @@ type Matrix = []Vector
 //   - `post-nonlinear`: sources = (maps(x) − mean) · unmixingᵀ.
 //   - `convolutive`: sources = ISTFT(bins · STFT(x − mean)), with the taper sin(π(i + ½)/window). `bins` is
 //     components × channels. `patterns` is channels × components, and says how each source shows in each
-//     channel; `gains` holds their root mean squares.
+//     channel; `gains` holds their root mean squares. With as many components as channels, `patterns` is the inverse
+//     of `bins` and is left out.
 type Model struct {
 	// Bins A complex matrix for each of window/2 + 1 frequencies. Each entry is [real, imaginary].
 	Bins         Bins     `json:"bins,omitempty,omitzero"`

@@ -94,7 +94,10 @@ func newShow(env Env, server *serverFlags) *cobra.Command {
 }
 
 func newFetch(env Env, server *serverFlags) *cobra.Command {
-	var o outputs
+	var (
+		o     outputs
+		quiet bool
+	)
 	cmd := &cobra.Command{
 		Use:   "fetch ID -o OUT",
 		Short: "Wait for a job and save its results",
@@ -107,7 +110,7 @@ func newFetch(env Env, server *serverFlags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			r, report := &remote{api, job}, newReporter(env, false)
+			r, report := &remote{api, job}, newReporter(env, quiet)
 			defer report.clear()
 			if err := r.await(ctx, report); err != nil {
 				return err
@@ -117,6 +120,7 @@ func newFetch(env Env, server *serverFlags) *cobra.Command {
 	}
 	o.addFlags(cmd)
 	o.addModelFlag(cmd)
+	addQuietFlag(cmd, &quiet)
 	return cmd
 }
 

@@ -79,15 +79,10 @@ func (l *local) writeSignals(ctx context.Context, w io.Writer, name string, p pi
 
 func (l *local) writePlot(ctx context.Context, w io.Writer, kind, name string, p picks) (err error) {
 	var figure *plot.Figure
-	switch kind {
-	case "sources":
-		figure, err = plot.Sources(ctx, l.Separated, p.components, p.window)
-	case "mixtures":
-		figure, err = plot.Mixtures(ctx, l.Data, p.window)
-	case "components":
-		figure, err = plot.Components(ctx, l.Separated, p.components)
-	default:
+	if kind == "history" {
 		figure, err = plot.History(l.history, l.bestEpoch)
+	} else {
+		figure, err = plot.Signals(ctx, kind, l.Separated, p.components, p.window)
 	}
 	if err != nil {
 		return err

@@ -42,9 +42,10 @@ func (d *destination) addFlags(cmd *cobra.Command, help string) {
 	complete(cmd, "format", formatNames()...)
 }
 
-func formatNames() []string {
-	var names []string
-	for _, output := range format.Outputs() {
+func formatNames() []string { return namesOf(format.Outputs()) }
+
+func namesOf(formats []format.Output) (names []string) {
+	for _, output := range formats {
 		names = append(names, output.Name)
 	}
 	return names
@@ -121,7 +122,7 @@ func (o *outputs) check(env Env, inputs []string) error {
 	}
 	for _, value := range o.plots {
 		_, path := parsePlot(value)
-		if _, err := plot.MediaType(extension(path)); err != nil {
+		if !slices.Contains(namesOf(plot.Formats()), extension(path)) {
 			return usagef("--plot %s: end the name in .png or .svg", value)
 		}
 	}

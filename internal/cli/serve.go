@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -37,7 +36,7 @@ func newServe(env Env) *cobra.Command {
 				return err
 			}
 			if err := s.checkAccess(); err != nil {
-				return err
+				return usageError{err}
 			}
 			return s.run(command.Context(), env, api.New)
 		},
@@ -59,7 +58,7 @@ func newWorker(env Env) *cobra.Command {
 				return err
 			}
 			if s.service.Storage.Database == "" || s.service.Workers == 0 {
-				return errors.New("a worker needs the cluster's --database and --blobs, and at least one of --workers; on one machine, unmix serve has workers of its own")
+				return usagef("a worker needs the cluster's --database and --blobs, and at least one of --workers; on one machine, unmix serve has workers of its own")
 			}
 			return s.run(command.Context(), env, func(jobs *service.Service, c api.Config) (http.Handler, error) {
 				return api.NewProbes(jobs, c), nil

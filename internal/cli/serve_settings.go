@@ -78,8 +78,11 @@ func (s *settings) complete(flags *pflag.FlagSet) (err error) {
 			}
 		}
 	})
-	if err != nil || s.service.MaxMemory > 0 {
-		return err
+	if err != nil {
+		return usageError{err}
+	}
+	if s.service.MaxMemory > 0 {
+		return nil
 	}
 	total, err := memlimit.FromSystem()
 	if err != nil {

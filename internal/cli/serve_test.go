@@ -28,7 +28,11 @@ func TestServeRefusesUnsafeOrUselessSettings(t *testing.T) {
 		cancel() // so that a server which does start stops again
 		var stderr strings.Builder
 		code := Run(ctx, strings.Fields(line), Env{Stdout: io.Discard, Stderr: &stderr})
-		if code == 0 || !strings.Contains(stderr.String(), want) || strings.Contains(stderr.String(), "hunter2") {
+		wantCode := exitUsage
+		if strings.Contains(line, "--database") { // storage's own check
+			wantCode = exitFailed
+		}
+		if code != wantCode || !strings.Contains(stderr.String(), want) || strings.Contains(stderr.String(), "hunter2") {
 			t.Errorf("%s: exit %d with %q, want %q", line, code, stderr.String(), want)
 		}
 	}

@@ -24,8 +24,8 @@ const (
 )
 
 // Components draws a row for each picked component, or for all: its figures, trace, spectrum,
-// histogram and weights.
-func Components(ctx context.Context, s analysis.Separated, components []int) (*Figure, error) {
+// histogram and weights. The window bounds only the trace.
+func Components(ctx context.Context, s analysis.Separated, components []int, w analysis.Window) (*Figure, error) {
 	picked, err := s.Pick(components)
 	if err != nil {
 		return nil, err
@@ -39,7 +39,7 @@ func Components(ctx context.Context, s analysis.Separated, components []int) (*F
 	if err != nil {
 		return nil, err
 	}
-	t, err := readTraces(s.Data, analysis.Window{}, traceRight-traceLeft, func(w analysis.Window) (format.Table, error) {
+	t, err := readTraces(s.Data, w, traceRight-traceLeft, func(w analysis.Window) (format.Table, error) {
 		return fitted.Sources(ctx, shown, w)
 	})
 	if err != nil {

@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"github.com/unmix-dev/unmix/separation/notice"
+	"github.com/unmix-dev/unmix/internal/format"
 )
 
 // Lengths are in points, from the top left.
@@ -47,22 +47,13 @@ type Figure struct {
 	paint  func(pen)
 }
 
-// MediaType is that of a picture format, "png" or "svg".
-func MediaType(format string) (string, error) {
-	switch format {
-	case "png":
-		return "image/png", nil
-	case "svg":
-		return "image/svg+xml", nil
-	}
-	return "", notice.Unusable.Errorf("a plot is png or svg, not %q", format)
+// Formats lists the formats of a picture.
+func Formats() []format.Output {
+	return []format.Output{{Name: "png", MediaType: "image/png"}, {Name: "svg", MediaType: "image/svg+xml"}}
 }
 
-// Write draws the figure as "png" or "svg".
-func (f *Figure) Write(w io.Writer, format string) error {
-	if _, err := MediaType(format); err != nil {
-		return err
-	}
+// Write draws the figure in the one of Formats that has this name.
+func (f *Figure) Write(w io.Writer, name string) error {
 	typeface, err := sans()
 	if err != nil {
 		return err
@@ -72,7 +63,7 @@ func (f *Figure) Write(w io.Writer, format string) error {
 		p.text(f.title, margin, 22, style{size: 15, colour: ink})
 		f.paint(p)
 	}
-	if format == "svg" {
+	if name == "svg" {
 		canvas := vgsvg.New(width, vg.Length(f.height))
 		pen{canvas: canvas, height: f.height}.rectangle(box{0, 0, width, f.height}, color.White)
 		draw(canvas)

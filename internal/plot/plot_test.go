@@ -100,7 +100,8 @@ func TestFiguresHoldTheirLabelsAsText(t *testing.T) {
 		"source_2":                      svg(Sources(ctx, s, []int{2}, analysis.Window{Start: 900, Stop: 1100})),
 		"4999":                          svg(Sources(ctx, s, nil, analysis.Window{Start: 4999})),
 		"Sources":                       svg(Sources(ctx, s, nil, analysis.Window{Start: 1200, Stop: 1300})),
-		"cycles/row":                    svg(Components(ctx, s, nil)),
+		"cycles/row":                    svg(Components(ctx, s, nil, analysis.Window{})),
+		"4998":                          svg(Signals(ctx, "components", s, nil, analysis.Window{Start: 4998})),
 		"critic loss":                   svg(History(epochs, 0)),
 		"● returned: epoch 2, SMI 0.25": svg(History(epochs, 2)),
 		"0.5":                           svg(History(epochs[:1], 1)),
@@ -108,6 +109,28 @@ func TestFiguresHoldTheirLabelsAsText(t *testing.T) {
 		if got := texts(t, picture); !slices.Contains(got, want) {
 			t.Errorf("%q lacks %q", got, want)
 		}
+	}
+}
+
+func TestAGlitchDoesNotFlattenTheSources(t *testing.T) {
+	s, data := separated(t, 5000, "a", "b")
+	data[4000] = 1e6
+	s, err := analysis.Match(s.Model, s.File, nil, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	picture, err := png.Decode(written(t, "png")(Sources(t.Context(), s, nil, analysis.Window{})))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var inked int
+	for y := range pixels * 120 {
+		if red, _, _, _ := picture.At(pixels*(laneLeft+50), pixels*titleHeight+y).RGBA(); red < 0xc000 {
+			inked++
+		}
+	}
+	if inked < 20 {
+		t.Errorf("away from the glitch, the first trace is %d pixels tall", inked)
 	}
 }
 
@@ -127,7 +150,7 @@ func BenchmarkMillionSamples(b *testing.B) {
 	s, _ := separated(b, 1_000_000, make([]string, 32)...)
 	for name, draw := range map[string]func() (*Figure, error){
 		"sources":    func() (*Figure, error) { return Sources(b.Context(), s, nil, analysis.Window{}) },
-		"components": func() (*Figure, error) { return Components(b.Context(), s, nil) },
+		"components": func() (*Figure, error) { return Components(b.Context(), s, nil, analysis.Window{}) },
 	} {
 		for _, format := range []string{"png", "svg"} {
 			b.Run(name+"/"+format, func(b *testing.B) {

@@ -18,6 +18,17 @@ const (
 	laneRight = width - 24
 )
 
+// Signals draws the "mixtures", the "components" or else the sources. Mixtures need no model.
+func Signals(ctx context.Context, kind string, s analysis.Separated, components []int, w analysis.Window) (*Figure, error) {
+	switch kind {
+	case "mixtures":
+		return Mixtures(ctx, s.Data, w)
+	case "components":
+		return Components(ctx, s, components, w)
+	}
+	return Sources(ctx, s, components, w)
+}
+
 // Sources draws the picked components, or all of them, one above another.
 func Sources(ctx context.Context, s analysis.Separated, components []int, w analysis.Window) (*Figure, error) {
 	components, err := s.Pick(components)
@@ -25,12 +36,15 @@ func Sources(ctx context.Context, s analysis.Separated, components []int, w anal
 		return nil, err
 	}
 	title, sources := "Sources", s.Sources
-	if s.Selection.Highpass > 0 { // or drift would be all that shows
+	if s.Selection.Highpass > 0 || s.Selection.HasGlitches() { // or those would be all that shows
 		fitted, err := s.AsFitted(ctx)
 		if err != nil {
 			return nil, err
 		}
-		title, sources = fmt.Sprintf("Sources above %g Hz", s.Selection.Highpass), fitted.Sources
+		title, sources = "Sources without glitches", fitted.Sources
+		if s.Selection.Highpass > 0 {
+			title = fmt.Sprintf("Sources above %g Hz", s.Selection.Highpass)
+		}
 	}
 	t, err := readTraces(s.Data, w, laneRight-laneLeft, func(w analysis.Window) (format.Table, error) {
 		return sources(ctx, components, w)

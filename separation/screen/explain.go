@@ -60,7 +60,11 @@ func (s *Selection) warnOfSetAside() {
 	}
 }
 
-const whatGapsGive = "Such rows are empty in the sources and unchanged in a reconstruction."
+const (
+	glitchesCode     = "glitches"
+	whatGapsGive     = "Such rows are empty in the sources and unchanged in a reconstruction."
+	whatGlitchesGive = "Such rows are still in the sources and in a reconstruction."
+)
 
 func (s *Selection) warnOfFaults(found faults) {
 	if len(found.gaps) > 0 {
@@ -68,8 +72,8 @@ func (s *Selection) warnOfFaults(found faults) {
 			count(len(found.gaps), "row"), listRows(found.gaps), whatGapsGive)
 	}
 	if len(found.glitches) > 0 {
-		s.warn("glitches", "Left %s with a gross glitch out of the fit (%s). Such rows are still in the sources and in a reconstruction.",
-			count(len(found.glitches), "row"), listRows(found.glitches))
+		s.warn(glitchesCode, "Left %s with a gross glitch out of the fit (%s). %s",
+			count(len(found.glitches), "row"), listRows(found.glitches), whatGlitchesGive)
 	}
 }
 

@@ -129,7 +129,15 @@ func (s Selection) Using(rec *signal.Recording, columns []int) (Selection, error
 	if len(found.gaps) > 0 {
 		using.warn("gaps", "Found %s with a missing value (%s). %s", count(len(found.gaps), "row"), listRows(found.gaps), whatGapsGive)
 	}
+	if len(found.glitches) > 0 {
+		using.warn(glitchesCode, "Found %s with a gross glitch (%s). %s", count(len(found.glitches), "row"), listRows(found.glitches), whatGlitchesGive)
+	}
 	return using, using.Usable()
+}
+
+// HasGlitches reports whether any row is left out for one.
+func (s Selection) HasGlitches() bool {
+	return slices.ContainsFunc(s.Warnings, func(w notice.Warning) bool { return w.Code == glitchesCode })
 }
 
 // Usable returns the refusal, if any, of a fit to this selection.
