@@ -236,6 +236,16 @@ func TestFromJobOutlivesItsParent(t *testing.T) {
 	})
 }
 
+func TestFromJobKeepsWhatIsKnownOfTheData(t *testing.T) {
+	n, _ := embedded(t)
+	again := quick + "&from_job=" + n.job(n.fit(quick+"&sample_rate=250&channels=0,1", encode("npy", mixture.T()))).ID
+	for query, rate := range map[string]float64{"": 250, "&sample_rate=100": 100} {
+		if in := n.job(n.fit(again+query, nil)).Input; in.SampleRate != rate || in.Channels != 3 || len(in.SetAside) != 0 {
+			t.Errorf("%q: input %+v", query, in)
+		}
+	}
+}
+
 func TestAnIdempotencyKeyMakesOneJob(t *testing.T) {
 	storagetest.Each(t, func(t *testing.T, store storage.Config) {
 		n := start(t, store).with("Idempotency-Key: one")

@@ -139,6 +139,10 @@ func (u Submission) planAgain(ctx context.Context, r *request, id string) ([]sto
 			return nil, err
 		}
 	}
+	// Like the layout, a rate is a fact about the data. A JSON document states it only as a parameter.
+	if rate := parent.Params["sample_rate"]; rate != nil && u.params["sample_rate"] == nil {
+		u.params["sample_rate"] = rate
+	}
 	if err := u.plan(r, file); err != nil {
 		return nil, err
 	}
