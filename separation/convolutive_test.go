@@ -234,7 +234,7 @@ func TestMixingRefusals(t *testing.T) {
 	pair := newRoom(2, 2, true).channels()
 	for cause, p := range map[string]separation.Params{
 		"a power of two":        {"window": 1000},
-		"too few frames":        {"window": 65536},
+		"too long":              {"window": 65536},
 		"not among those":       {"reference": 2},
 		"belong to convolutive": {"algorithm": "fastica", "window": 1024},
 		"cannot undo":           {"algorithm": "auxiva", "mixing": "instantaneous"},

@@ -131,7 +131,7 @@ func checkRoom(p Params, s screen.Selection) error {
 	case demix.LongestWindow(channels, s.Samples) < stft.MinWindow:
 		return notice.Unusable.Errorf("%d samples are too few to separate each frequency of %d channels: send a longer recording", s.Samples, channels)
 	case demix.LongestWindow(channels, s.Samples) < window:
-		return notice.Unusable.Errorf("a window of %d leaves too few frames in %d samples: choose at most %d", window, s.Samples, demix.LongestWindow(channels, s.Samples))
+		return notice.Unusable.Errorf("a window of %d is too long for %d samples of %d channels: choose at most %d", window, s.Samples, channels, demix.LongestWindow(channels, s.Samples))
 	}
 	return nil
 }

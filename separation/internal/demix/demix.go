@@ -57,10 +57,11 @@ func Frames(samples, window int) int {
 // MostGrowth is how many times longer than the usual window a method may choose its own.
 const MostGrowth = 4
 
-// LongestWindow is the longest that leaves a bin enough frames for so many channels. It is under
-// stft.MinWindow if none does.
+// LongestWindow is the longest that leaves a bin enough frames for so many channels, and the model no
+// more than a million weights. It is under stft.MinWindow if none does.
 func LongestWindow(channels, samples int) int {
-	return min(stft.MaxWindow, 1<<bits.Len(uint(samples/max(6, 2*channels)))/2)
+	longest := min(stft.MaxWindow, samples/max(6, 2*channels), 1<<21/(channels*channels))
+	return 1 << bits.Len(uint(longest)) / 2
 }
 
 // Bytes is the memory of a State with its guide, of the Filters of a few epochs, and of filtering.
