@@ -79,6 +79,7 @@ func New(team *parallel.Team, z stft.Source, window int) *State {
 		s.Weights = append(s.Weights, kernel.New[float32](frames, len(s.groups)*lanes.Width))
 	}
 	spectra := stft.Analyse(team, z, window, frames)
+	gain := math.Pow(float64(window), float64(n)/2) // the transform's own, which SMI should not show
 	s.eachGroup(func(g int, w *workspace) {
 		b := &s.groups[g]
 		b.y, b.noise = spectra[g], lanes.Splat(meanNoise*float32(window))
@@ -86,7 +87,7 @@ func New(team *parallel.Team, z stft.Source, window int) *State {
 			lanes.Dot(&w.sum, b.y.Row(i), b.y.Row(i), lanes.Even)
 			for l, power := range w.sum.Re {
 				b.noise[l] += binNoise * power / float32(n*frames)
-				b.determinant[l] = math.Pow(float64(window), float64(n)/2) // which keeps the window out of SMI
+				b.determinant[l] = gain
 			}
 		}
 		s.Unmixing[g].SetIdentity()
