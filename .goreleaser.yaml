@@ -5,8 +5,7 @@ builds:
   - env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
-    flags: [-trimpath]
-    # Go records the version from the git tag.
+    flags: [-trimpath, -buildvcs=true] # the version comes from the git tag
     ldflags: [-s -w]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
