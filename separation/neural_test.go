@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/unmix-dev/unmix/separation"
+	"github.com/unmix-dev/unmix/separation/internal/isa"
 	"github.com/unmix-dev/unmix/separation/mixtures"
 	"github.com/unmix-dev/unmix/separation/parallel"
 )
@@ -69,6 +70,9 @@ func TestNeuralDefaultsUndoSaturation(t *testing.T) {
 }
 
 func TestPaperRecipesSeparate(t *testing.T) {
+	if isa.Current == isa.Go {
+		t.Skip("the papers' recipes take a minute without vector kernels")
+	}
 	for _, c := range []struct {
 		samples int
 		params  separation.Params

@@ -8,7 +8,7 @@
 // and the encoder learns to deceive it. Once the components are independent, J_D is log 2.
 //
 // preset=paper is the published recipe, in paper.go; it shuffles a batch by cyclic shifts. The default
-// plays the minimax game of game.go under package tuned. A step costs about n² + 64·n operations a
+// plays the minimax game of game.go under package tuned. A step costs some n·(n + 64) multiply-adds a
 // sample, on a batch of fixed size. Neither can tell Gaussian sources apart.
 package anica
 

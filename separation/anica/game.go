@@ -21,10 +21,9 @@ type game struct{ judge *nn.Network }
 func (g game) Weights() []float32 { return g.judge.Weights }
 
 func (g game) Player() func(*tuned.Round) {
-	pass := g.judge.NewPass(2 * tuned.Part)
+	pass := g.judge.NewShallowPass()
 	return func(r *tuned.Round) {
-		pass.Use(r.X)
-		logits := pass.Forward()
+		logits := pass.Forward(r.X)
 		for i := range r.Edges.Rows {
 			nn.Add(logits, r.Edges.Row(i))
 		}

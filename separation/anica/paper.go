@@ -39,9 +39,14 @@ type paper struct {
 	z, h            nn.Mat // the batch and its code
 	dh, dNormal     nn.Mat // gradients with respect to h and to h̄
 	scale, offset   []float32
-	passes          []*nn.Pass // by thread
-	dCoder, dJudge  nn.Mat     // a row for each part
-	moments, losses nn.Mat     // likewise
+	workers         []worker // by thread
+	dCoder, dJudge  nn.Mat   // a row for each part
+	moments, losses nn.Mat   // likewise
+}
+
+type worker struct {
+	nn.Runner
+	x nn.Mat // a part of h̄ beside one of h̄ᵣ, above a row of ones
 }
 
 func newPaper(input *nn.Input) *paper {
@@ -52,7 +57,7 @@ func newPaper(input *nn.Input) *paper {
 		judge:    nn.NewNetwork(random, n, hidden, 1),
 		coderOpt: nn.RMSProp(rate), judgeOpt: nn.RMSProp(rate),
 		samples: make([]uint32, batch), shifts: make([]int, n), scale: make([]float32, n), offset: make([]float32, n),
-		passes:  make([]*nn.Pass, input.Data.Team.Threads()),
+		workers: make([]worker, input.Data.Team.Threads()),
 		moments: kernel.New[float32](parts, 2*n), losses: kernel.New[float32](parts, 1),
 	}
 	for _, m := range []*nn.Mat{&p.z, &p.h, &p.dh, &p.dNormal} {
@@ -95,8 +100,8 @@ func (p *paper) Step() method.Epoch[nn.Estimate] {
 // encode sets h and its normalisation. It returns E|z − ẑ|, and starts dh and dCoder with its gradient.
 func (p *paper) encode() float64 {
 	encoder, decoder := p.split(p.coder)
-	loss := p.each(func(k int, pass *nn.Pass) (loss float32) {
-		z, h, miss := partOf(p.z, k), partOf(p.h, k), pass.Input(part)
+	loss := p.each(func(k int, _ worker) (loss float32) {
+		z, h, miss := partOf(p.z, k), partOf(p.h, k), partOf(p.dNormal, k) // which is free until deceive
 		p.Select(z, k, p.samples[k*part:][:part])
 		kernel.Mul(h, encoder, z)
 		kernel.Mul(miss, decoder, h)
@@ -122,26 +127,25 @@ func (p *paper) encode() float64 {
 
 // discriminate returns J_D = −½ (E log d(h̄ᵣ) + E log(1 − d(h̄))), and sets dJudge to its gradient.
 func (p *paper) discriminate() float64 {
-	return p.each(func(k int, pass *nn.Pass) (loss float32) {
+	return p.each(func(k int, w worker) (loss float32) {
 		clear(p.dJudge.Row(k))
-		p.normalised(pass.Input(part), k, true)
-		loss = nn.Softplus(pass.Forward(), -1, 0.5/batch)
-		pass.Backward(p.dJudge.Row(k))
-		p.normalised(pass.Input(part), k, false)
-		loss += nn.Softplus(pass.Forward(), +1, 0.5/batch)
-		pass.Backward(p.dJudge.Row(k))
+		p.normalised(partOf(w.x, 0), k, false)
+		p.normalised(partOf(w.x, 1), k, true)
+		logits := w.Forward(w.x)
+		loss = nn.Softplus(logits[:part], +1, 0.5/batch) + nn.Softplus(logits[part:], -1, 0.5/batch)
+		w.Backward(p.dJudge.Row(k))
 		return loss / 2
 	})
 }
 
 // deceive returns J_C = −E log d(h̄), and completes dCoder with λ times its gradient.
 func (p *paper) deceive() float64 {
-	loss := p.each(func(k int, pass *nn.Pass) (loss float32) {
-		normal, dNormal := pass.Input(part), partOf(p.dNormal, k)
+	loss := p.each(func(k int, w worker) (loss float32) {
+		normal, dNormal := partOf(w.x, 0), partOf(p.dNormal, k)
 		p.normalised(normal, k, false)
-		loss = nn.Softplus(pass.Forward(), -1, lambda/batch)
-		pass.Backward(nil)
-		pass.InputGradient(dNormal)
+		loss = nn.Softplus(w.Forward(normal), -1, lambda/batch)
+		w.Backward(nil)
+		w.InputGradient(dNormal)
 		for i := range p.n {
 			p.moments.Row(k)[i], p.moments.Row(k)[p.n+i] = nn.Moments(dNormal.Row(i), normal.Row(i))
 		}
@@ -149,7 +153,7 @@ func (p *paper) deceive() float64 {
 	})
 	sums := nn.Total(p.moments)
 	encoder, _ := p.split(p.coder)
-	p.each(func(k int, _ *nn.Pass) float32 {
+	p.each(func(k int, _ worker) float32 {
 		h, dh, dNormal := partOf(p.h, k), partOf(p.dh, k), partOf(p.dNormal, k)
 		for i, scale := range p.scale { // through the normalisation: (d − E d − h̄·E[d·h̄]) / σ
 			mean, along := sums[i]/batch, sums[p.n+i]/batch
@@ -177,12 +181,12 @@ func (p *paper) normalised(dst nn.Mat, k int, shuffled bool) {
 }
 
 // each runs work on every part of the batch, and returns the sum of the results for each sample.
-func (p *paper) each(work func(k int, pass *nn.Pass) float32) float64 {
+func (p *paper) each(work func(k int, w worker) float32) float64 {
 	p.Data.Team.For(parts, func(k, thread int) {
-		if p.passes[thread] == nil {
-			p.passes[thread] = p.judge.NewPass(part)
+		if p.workers[thread].Runner == nil {
+			p.workers[thread] = worker{p.judge.NewShallowPass(), nn.WithOnes(p.n, 2*part)}
 		}
-		p.losses.Row(k)[0] = work(k, p.passes[thread])
+		p.losses.Row(k)[0] = work(k, p.workers[thread])
 	})
 	return float64(nn.Total(p.losses)[0]) / batch
 }

@@ -22,16 +22,20 @@ const (
 type critic struct {
 	*nn.Network
 	team    *parallel.Team
-	passes  []*nn.Pass // by thread
-	dInputs []nn.Mat   // likewise
+	workers []worker // by thread
 
 	slots        nn.Mat // the gradient from each block of a round
 	tallies      [round]tally
 	joint, apart []float32 // gradients
 }
 
+type worker struct {
+	pass          *nn.Pass
+	input, dInput nn.Mat
+}
+
 func newCritic(team *parallel.Team, network *nn.Network) *critic {
-	c := &critic{Network: network, team: team, passes: make([]*nn.Pass, team.Threads()), dInputs: make([]nn.Mat, team.Threads())}
+	c := &critic{Network: network, team: team, workers: make([]worker, team.Threads())}
 	size := len(c.Weights)
 	c.slots, c.joint, c.apart = kernel.New[float32](round, size), make([]float32, size), make([]float32, size)
 	return c
@@ -115,26 +119,26 @@ func (c *critic) bound(dy, y nn.Mat, order []uint32) (sum float64) {
 type scored struct {
 	slot, start int
 	scores      []float32
-	pass        *nn.Pass
-	dInput      nn.Mat
+	worker
 }
 
 // sweep scores every sample with yᵢ first, in the given order unless that is nil. It calls work on the
 // blocks of a round at once, and then merge on each in turn.
 func (c *critic) sweep(y nn.Mat, i int, order []uint32, work func(scored), merge func(slot int)) {
 	inRounds(c.team, y.Cols, func(slot, thread, start, cols int) {
-		if c.passes[thread] == nil {
-			c.passes[thread], c.dInputs[thread] = c.NewPass(block), kernel.New[float32](y.Rows, block)
+		w := &c.workers[thread]
+		if w.pass == nil {
+			*w = worker{c.NewPass(block), nn.WithOnes(y.Rows, block), kernel.New[float32](y.Rows, block)}
 		}
-		pass := c.passes[thread]
-		x := pass.Input(cols)
+		w.input.Cols, w.dInput.Cols = cols, cols
+		x := w.input
 		for j := range y.Rows {
 			copy(x.Row(position(j, i)), y.Row(j)[start:])
 		}
 		for k := 0; k < cols && order != nil; k++ {
 			x.Data[k] = y.Row(i)[order[start+k]]
 		}
-		work(scored{slot, start, pass.Forward(), pass, c.dInputs[thread].Part(0, 0, y.Rows, cols)})
+		work(scored{slot, start, w.pass.Forward(x), *w})
 	}, merge)
 }
 

@@ -22,9 +22,10 @@ var _ = define("nn",
 // scalar is a float32 parameter in every lane.
 func (s isa) scalar(name string) vec { return s.broadcast(argument(name)) }
 
+const less = operand.U8(1) // the predicate of VCMPPS
+
 // wherePositive is v where test is above zero, and zero elsewhere.
 func (s isa) wherePositive(test op, v vec) vec {
-	const less = operand.U8(1)
 	if s == avx2 {
 		return s.and(v, s.apply(VCMPPS, less, test, s.zero()))
 	}

@@ -71,8 +71,8 @@ type Pass struct {
 
 // NewPass makes a Pass for blocks of at most so many samples.
 func (n *Network) NewPass(block int) *Pass {
-	p := &Pass{net: n}
-	for _, size := range n.sizes {
+	p := &Pass{net: n, values: []Mat{{}}}
+	for _, size := range n.sizes[1:] {
 		p.values = append(p.values, WithOnes(size, block))
 	}
 	return p
@@ -87,20 +87,12 @@ func WithOnes(rows, cols int) Mat {
 	return m
 }
 
-// Input starts a block of so many samples, and gives the matrix to put them in.
-func (p *Pass) Input(samples int) Mat {
-	p.cols = samples
-	return p.units(0)
-}
-
-// Use starts a block whose samples, and row of ones, are in x already.
-func (p *Pass) Use(x Mat) { p.values[0], p.cols = x, x.Cols }
-
 func (p *Pass) units(l int) Mat  { return p.values[l].Part(0, 0, p.net.sizes[l], p.cols) }
 func (p *Pass) biased(l int) Mat { return p.values[l].Part(0, 0, p.net.sizes[l]+1, p.cols) }
 
-// Forward gives the first output for each sample of the block.
-func (p *Pass) Forward() []float32 {
+// Forward gives the first output for each sample of x, whose last row is ones.
+func (p *Pass) Forward(x Mat) []float32 {
+	p.values[0], p.cols = x, x.Cols
 	last := len(p.values) - 1
 	for l := range last - 1 {
 		rectified(p.units(l+1), p.net.Layer(p.net.Weights, l), p.biased(l))

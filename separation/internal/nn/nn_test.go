@@ -50,18 +50,39 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 	}
 }
 
+func randomInput(random *rand.Rand, inputs, samples int) Mat {
+	x := WithOnes(inputs, samples)
+	for i := range inputs {
+		nntest.Fill(x.Row(i), random, 1)
+	}
+	return x
+}
+
+func TestShallowPassMatchesPlainGo(t *testing.T) {
+	for _, size := range [][3]int{{2, 4, 64}, {7, 12, 192}, {9, 64, 2 * MaxPart}} {
+		nntest.MatchGo(t, "shallow", func(random *rand.Rand) [][]float32 {
+			net := NewNetwork(random, size[0], size[1], 1)
+			nntest.Fill(net.Weights, random, 0.5)
+			dx, dxMemory := fenced(random, size[0], size[2])
+			gradient, gradientMemory := fenced(random, 1, len(net.Weights))
+			pass := net.NewShallowPass()
+			out := pass.Forward(randomInput(random, size[0], size[2]))
+			scores := slices.Clone(out)
+			nntest.Fill(out, random, 1)
+			pass.Backward(gradient.Row(0))
+			pass.InputGradient(dx)
+			return [][]float32{scores, dxMemory, gradientMemory}
+		})
+	}
+}
+
 func TestNetworkGradients(t *testing.T) {
 	for range isa.Each {
 		random := rand.New(rand.NewPCG(1, 1))
-		net, x := NewNetwork(random, 3, 9, 6, 1), nntest.Gaussian(random, 3, 70, 1)
+		net, x := NewNetwork(random, 3, 9, 6, 1), randomInput(random, 3, 70)
 		nntest.Fill(net.Weights, random, 0.5)
 		pass := net.NewPass(80)
-		fit := func() float64 {
-			for i := range x.Rows {
-				copy(pass.Input(x.Cols).Row(i), x.Row(i))
-			}
-			return float64(Softplus(pass.Forward(), -1, 1))
-		}
+		fit := func() float64 { return float64(Softplus(pass.Forward(x), -1, 1)) }
 		fit()
 		gradient, dx := make([]float32, len(net.Weights)), kernel.New[float32](3, 70)
 		pass.Backward(gradient)
@@ -150,6 +171,16 @@ func BenchmarkKernels(b *testing.B) {
 		nntest.Measure(b, fmt.Sprint("rectified/", inputs), 2*64*inputs*cols, func() { rectified(y, w, x) })
 		nntest.Measure(b, fmt.Sprint("gated/", inputs), 2*64*inputs*cols, func() { gated(x, w, y) })
 	}
+	net, input, dx := NewNetwork(random, 9, 64, 1), randomInput(random, 9, cols), kernel.New[float32](9, cols)
+	passes, gradient := map[isa.Set]Runner{}, make([]float32, len(net.Weights))
+	for set := range isa.Each {
+		passes[set] = net.NewShallowPass()
+		passes[set].Forward(input)
+	}
+	nntest.Measure(b, "shallow", 2*64*11*cols, func() { passes[isa.Current].Forward(input) })
+	nntest.Measure(b, "gatedSums", 2*64*10*cols, func() { passes[isa.Current].Backward(gradient) })
+	nntest.Measure(b, "gatedWeights", 2*64*9*cols, func() { passes[isa.Current].InputGradient(dx) })
+
 	m, o := nntest.Gaussian(random, 3, cols, 1), Adam(1e-3, 0.9, 0.99)
 	x, y, out := m.Row(0), m.Row(1), m.Row(2)
 	nntest.Measure(b, "Combine", 4*cols, func() { Combine(out, 2, x, 3, y, 1) })

@@ -115,3 +115,45 @@ func descendAVX2(weights, gradient, mean, square []float32, c *[7]float32)
 
 //go:noescape
 func descendAVX512(weights, gradient, mean, square []float32, c *[7]float32)
+
+func shallowVector(out, gates, w, v, x []float32, wRow, xRow, inputs int) {
+	if isa.Current == isa.AVX512 {
+		shallowAVX512(out, gates, w, v, x, wRow, xRow, inputs)
+	} else {
+		shallowAVX2(out, gates, w, v, x, wRow, xRow, inputs)
+	}
+}
+
+//go:noescape
+func shallowAVX2(out, gates, w, v, x []float32, wRow, xRow, inputs int)
+
+//go:noescape
+func shallowAVX512(out, gates, w, v, x []float32, wRow, xRow, inputs int)
+
+func gatedSumsVector(c, gates, x []float32, cRow, xRow, inputs, units, samples int) {
+	if isa.Current == isa.AVX512 {
+		gatedSumsAVX512(c, gates, x, cRow, xRow, inputs, units, samples)
+	} else {
+		gatedSumsAVX2(c, gates, x, cRow, xRow, inputs, units, samples)
+	}
+}
+
+//go:noescape
+func gatedSumsAVX2(c, gates, x []float32, cRow, xRow, inputs, units, samples int)
+
+//go:noescape
+func gatedSumsAVX512(c, gates, x []float32, cRow, xRow, inputs, units, samples int)
+
+func gatedWeightsVector(dx, gates, w, v, g []float32, dxRow, wRow, inputs int) {
+	if isa.Current == isa.AVX512 {
+		gatedWeightsAVX512(dx, gates, w, v, g, dxRow, wRow, inputs)
+	} else {
+		gatedWeightsAVX2(dx, gates, w, v, g, dxRow, wRow, inputs)
+	}
+}
+
+//go:noescape
+func gatedWeightsAVX2(dx, gates, w, v, g []float32, dxRow, wRow, inputs int)
+
+//go:noescape
+func gatedWeightsAVX512(dx, gates, w, v, g []float32, dxRow, wRow, inputs int)

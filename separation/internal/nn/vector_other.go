@@ -25,3 +25,13 @@ func greatestVector(x []float32) (top float32) { panic("no vector kernels") }
 func descendVector(weights, gradient, mean, square []float32, c *[7]float32) {
 	panic("no vector kernels")
 }
+
+func shallowVector(out, gates, w, v, x []float32, wRow, xRow, inputs int) { panic("no vector kernels") }
+
+func gatedSumsVector(c, gates, x []float32, cRow, xRow, inputs, units, samples int) {
+	panic("no vector kernels")
+}
+
+func gatedWeightsVector(dx, gates, w, v, g []float32, dxRow, wRow, inputs int) {
+	panic("no vector kernels")
+}
