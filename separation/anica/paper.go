@@ -182,11 +182,14 @@ func (p *paper) normalised(dst nn.Mat, k int, shuffled bool) {
 
 // each runs work on every part of the batch, and returns the sum of the results for each sample.
 func (p *paper) each(work func(k int, w worker) float32) float64 {
-	p.Data.Team.For(parts, func(k, thread int) {
+	tasks := min(parts, len(p.workers)) // one for each thread, so that a part tends to stay in one cache
+	p.Data.Team.For(tasks, func(task, thread int) {
 		if p.workers[thread].Runner == nil {
 			p.workers[thread] = worker{p.judge.NewShallowPass(), nn.WithOnes(p.n, 2*part)}
 		}
-		p.losses.Row(k)[0] = work(k, p.workers[thread])
+		for k := task * parts / tasks; k < (task+1)*parts/tasks; k++ {
+			p.losses.Row(k)[0] = work(k, p.workers[thread])
+		}
 	})
 	return float64(nn.Total(p.losses)[0]) / batch
 }
