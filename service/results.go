@@ -97,8 +97,18 @@ func (s *Service) ModelJSON(ctx context.Context, job Job) ([]byte, error) {
 	return nil, fmt.Errorf("%w yet, since it is %s: wait for it with GET /jobs/%s and the header Prefer: wait=60", ErrNoResult, job.Status, job.ID)
 }
 
+// A fitted is the model of the job that last succeeded in this process. Its sources are usually fetched
+// next, and the model of a room is megabytes of JSON to read back.
+type fitted struct {
+	job   string
+	model *separation.Model
+}
+
 // Model returns a job's model, or ErrNoResult.
 func (s *Service) Model(ctx context.Context, job Job) (*separation.Model, error) {
+	if last := s.lastFitted.Load(); last != nil && last.job == job.ID && job.Status == storage.Succeeded {
+		return last.model, nil
+	}
 	stored, err := s.ModelJSON(ctx, job)
 	if err != nil {
 		return nil, err

@@ -58,6 +58,8 @@ type Service struct {
 	suspects *semaphore.Weighted
 	changes  changes
 
+	lastFitted atomic.Pointer[fitted]
+
 	draining atomic.Bool
 	drained  chan struct{}
 }

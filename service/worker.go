@@ -141,6 +141,7 @@ func (s *Service) finish(ctx context.Context, a storage.Attempt, job Job, last s
 	if cause != nil {
 		s.log.ErrorContext(ctx, "job failed", "job_id", a.Job, "code", o.Error.Code, "error", cause)
 	} else {
+		s.lastFitted.Store(&fitted{job.ID, r.Model})
 		took := time.Since(job.Started)
 		s.metrics.observeFit(job.Algorithm, r, took)
 		s.log.InfoContext(ctx, "job succeeded", "job_id", a.Job, "seconds", took.Seconds(), "epochs", r.Epochs, "stop_reason", r.StopReason)

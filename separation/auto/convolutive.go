@@ -43,7 +43,7 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 	case !s.aligned:
 		s.state.UpdateAlone()
 	case s.guide != nil:
-		s.state = demix.New(p.Team, p.Z, 2*s.best.Window)
+		s.state.Restart(p.Z, 2*s.best.Window)
 		s.state.Guide(*s.guide)
 		s.guide = nil
 		s.updateBands(6, 5)
@@ -81,9 +81,8 @@ func (s *roomSolver) updateBands(reach, sweeps int) {
 // endWindow keeps the current filters if they are the best so far, and reports whether the fit is over.
 func (s *roomSolver) endWindow() (over bool) {
 	p, filters := s.problem, s.state.Filters
-	s.state = nil // its memory is free for the next
 	sources := stft.Collect(p.Team, filters.Preview(p.Z, p.Microphone), filters.Window)
-	clutter := demix.Clutter(p.Team, sources, min(p.Window, s.longest))
+	clutter := s.state.Clutter(sources, min(p.Window, s.longest))
 	if s.best.Window > 0 && clutter > s.clutter*leeway && p.Params["window"] == nil {
 		return true
 	}

@@ -10,6 +10,7 @@ import (
 var _ = define("lanes",
 	kernel{"combine", "func(dst, weights, x *float32, count, terms, stride int)", combineLanes},
 	kernel{"addScaled", "func(dst, factor, x *float32, count int)", addScaledLanes},
+	kernel{"scale", "func(x, factor *float32, count int)", scaleLanes},
 	kernel{"dot", "func(dst, a, b, weights *float32, count, stride int)", dotLanes},
 	kernel{"mulConj", "func(dst, a, b *float32, count int)", mulConj},
 	kernel{"powers", "func(dst, sizes, y, scale *float32, count, stride int)", powers},
@@ -103,6 +104,16 @@ func addScaledLanes(s isa) {
 			sum.addProduct(factor, s.loadComplex(x))
 			sum.store(dst)
 			advance(complexBytes, dst, x)
+		})
+	})
+}
+
+func scaleLanes(s isa) {
+	s.parts(func(offset int) {
+		x, factor := address("x").Offset(offset), s.load(address("factor").Offset(offset))
+		countDown(integer("count"), 1, func() {
+			complexVec{s.mul(factor, x), s.mul(factor, x.Offset(realBytes))}.store(x)
+			advance(complexBytes, x)
 		})
 	})
 }

@@ -30,8 +30,9 @@ type State struct {
 	// Change is how far the last update moved the sources: the mean share of their power that is new.
 	Change float64
 
-	groups  []group
-	scratch []*workspace // by thread
+	groups      []group
+	scratch     []*workspace  // by thread
+	own, others stft.Analyser // of the outputs, and of sources to follow or to judge
 }
 
 // A group is 16 neighbouring bins.
@@ -72,13 +73,24 @@ func Bytes(channels, samples, window int) int64 {
 
 // New analyses z, whose channels have unit variance, and whitens each bin.
 func New(team *parallel.Team, z stft.Source, window int) *State {
-	n, frames := z.Channels, Frames(z.Audible(), window)
-	s := &State{Filters: newFilters(window, n), Team: team, groups: make([]group, stft.Groups(window)), scratch: make([]*workspace, team.Threads())}
-	for range n {
-		s.Powers = append(s.Powers, kernel.New[float32](frames, len(s.groups)*lanes.Width))
-		s.Weights = append(s.Weights, kernel.New[float32](frames, len(s.groups)*lanes.Width))
+	s := &State{Team: team, Powers: make([]kernel.Mat[float32], z.Channels), Weights: make([]kernel.Mat[float32], z.Channels)}
+	s.Restart(z, window)
+	return s
+}
+
+// Restart is like New, in the memory that s has.
+func (s *State) Restart(z stft.Source, window int) {
+	n, frames, bins := z.Channels, Frames(z.Audible(), window), stft.Groups(window)*lanes.Width
+	s.Filters, s.groups, s.scratch = newFilters(window, n), make([]group, stft.Groups(window)), make([]*workspace, s.Team.Threads())
+	for _, planes := range [][]kernel.Mat[float32]{s.Powers, s.Weights} {
+		for k, old := range planes {
+			if len(old.Data) < frames*bins {
+				old = kernel.New[float32](frames, bins)
+			}
+			planes[k] = kernel.Mat[float32]{Data: old.Data, Rows: frames, Cols: bins, Stride: bins}
+		}
 	}
-	spectra := stft.Analyse(team, z, window, frames)
+	spectra := s.own.Analyse(s.Team, z, window, frames)
 	gain := math.Pow(float64(window), float64(n)/2) // the transform's own, which SMI should not show
 	s.eachGroup(func(g int, w *workspace) {
 		b := &s.groups[g]
@@ -94,7 +106,6 @@ func New(team *parallel.Team, z stft.Source, window int) *State {
 		s.Patterns[g].SetIdentity()
 	})
 	s.update(nil, 1)
-	return s
 }
 
 func (s *State) eachGroup(body func(g int, w *workspace)) {

@@ -8,14 +8,13 @@ import (
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/lanes"
 	"github.com/unmix-dev/unmix/separation/internal/stft"
-	"github.com/unmix-dev/unmix/separation/parallel"
 )
 
 // Guide replaces the sources' Powers by those of y, which were found some other way. The next Update
 // then steers each source towards its guide.
 func (s *State) Guide(y stft.Source) {
 	frames := s.Powers[0].Rows
-	spectra := stft.Analyse(s.Team, y, s.Window, frames)
+	spectra := s.others.Analyse(s.Team, y, s.Window, frames)
 	s.eachGroup(func(g int, w *workspace) {
 		for k := range y.Channels {
 			lanes.Dot(&w.sum, spectra[g].Row(k), spectra[g].Row(k), lanes.Even)
@@ -30,12 +29,13 @@ func (s *State) Guide(y stft.Source) {
 
 // Clutter is Σ √|Y| over the spectrograms of y. Among sets of sources that add up to the same
 // recording, the better separated have less, whatever window they were found with.
-func Clutter(team *parallel.Team, y stft.Source, window int) float64 {
+func (s *State) Clutter(y stft.Source, window int) float64 {
 	frames := Frames(y.Audible(), window) / 2
-	spectra, one := stft.Analyse(team, y, window, frames), lanes.Splat(1)
+	spectra, one := s.others.Analyse(s.Team, y, window, frames), lanes.Splat(1)
 	sums, ones := make([]float64, len(spectra)), slices.Repeat([]float32{1}, frames*lanes.Width)
-	team.For(len(spectra), func(g, _ int) {
-		powers := make([]float32, len(ones))
+	scratch := kernel.New[float32](s.Team.Threads(), len(ones))
+	s.Team.For(len(spectra), func(g, thread int) {
+		powers := scratch.Row(thread)
 		for k := range y.Channels {
 			lanes.Powers(kernel.Shape(powers, lanes.Width), spectra[g].Row(k), &one)
 			lanes.InvertRoot(powers, powers, 1e-20)

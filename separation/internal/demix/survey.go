@@ -30,7 +30,7 @@ func NewSurvey(team *parallel.Team, x stft.Source, window int) Survey {
 	var phase, total float64
 	shared, own := make([]float64, n), make([]float64, n)
 	c, re := lanes.NewMatrix(n, n), lanes.NewMatrix(n, n)
-	for _, spectra := range stft.Analyse(team, x, window, frames) {
+	for _, spectra := range new(stft.Analyser).Analyse(team, x, window, frames) {
 		weights, power := evenOut(spectra)
 		covariance(c, spectra, weights)
 		diagonal := make([]lanes.Real, n)

@@ -30,7 +30,7 @@ func Judge(team *parallel.Team, y stft.Source, window int) Verdict {
 	one, powers := lanes.Splat(1), kernel.New[float32](frames, lanes.Width)
 	turns, shifted := lanes.NewMatrix(n, frames), make([]lanes.Complex, frames)
 	var sum lanes.Complex
-	for _, spectra := range stft.Analyse(team, y, window, frames) {
+	for _, spectra := range new(stft.Analyser).Analyse(team, y, window, frames) {
 		for i := range n {
 			row := spectra.Row(i)
 			sizes := lanes.Powers(powers, row, &one)

@@ -68,6 +68,19 @@ func AddScaled(dst []Complex, factor *Complex, x []Complex) {
 	}
 }
 
+// Scale multiplies x by a real factor.
+func Scale(x []Complex, factor *Real) {
+	if isa.Current != isa.Go {
+		scaleVector(first(x, 1), &factor[0], len(x))
+		return
+	}
+	for t := range x {
+		for l, by := range factor {
+			x[t].Re[l], x[t].Im[l] = by*x[t].Re[l], by*x[t].Im[l]
+		}
+	}
+}
+
 var ones = Splat(1)
 
 // Even is weights that are all 1.

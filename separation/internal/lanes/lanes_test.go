@@ -42,6 +42,7 @@ func TestKernelsMatchPlainGo(t *testing.T) {
 	for name, run := range map[string]func(dst, a, b []Complex, m kernel.Mat[float32]){
 		"Combine":   func(dst, a, b []Complex, _ kernel.Mat[float32]) { Combine(dst, a[:3], b) },
 		"AddScaled": func(dst, a, b []Complex, _ kernel.Mat[float32]) { AddScaled(dst, &a[0], b) },
+		"Scale":     func(dst, a, _ []Complex, _ kernel.Mat[float32]) { Scale(dst, &a[0].Re) },
 		"MulConj":   func(dst, a, b []Complex, _ kernel.Mat[float32]) { MulConj(dst, a, b) },
 		"Dot":       func(dst, a, b []Complex, m kernel.Mat[float32]) { Dot(&dst[0], a[:len(dst)], b, m) },
 		"Powers":    func(dst, a, _ []Complex, m kernel.Mat[float32]) { dst[0].Im = Powers(m, dst, &a[0].Re) },

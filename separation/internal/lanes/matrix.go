@@ -19,9 +19,14 @@ func NewMatrix(rows, cols int) Matrix { return Matrix{make([]Complex, rows*cols)
 
 // NewMatrices makes count of them, one after another in memory.
 func NewMatrices(count, rows, cols int) []Matrix {
-	all, list := NewMatrix(count*rows, cols), make([]Matrix, count)
+	return Cut(make([]Complex, count*rows*cols), count, rows, cols)
+}
+
+// Cut views the start of store as count matrices.
+func Cut(store []Complex, count, rows, cols int) []Matrix {
+	list := make([]Matrix, count)
 	for i := range list {
-		list[i] = all.Part(i*rows, rows)
+		list[i] = Matrix{store[i*rows*cols:][:rows*cols], cols}
 	}
 	return list
 }
@@ -44,9 +49,6 @@ func (m Matrix) Row(i int) []Complex { return m.Data[i*m.Cols:][:m.Cols] }
 // At is the element in row i and column j.
 func (m Matrix) At(i, j int) *Complex { return &m.Data[i*m.Cols+j] }
 
-// Part is a view of count rows from row i on.
-func (m Matrix) Part(i, count int) Matrix { return Matrix{m.Data[i*m.Cols:][:count*m.Cols], m.Cols} }
-
 // SetIdentity makes the square m the identity.
 func (m Matrix) SetIdentity() {
 	clear(m.Data)
@@ -62,19 +64,12 @@ func (m Matrix) Mul(a, b Matrix) {
 	}
 }
 
-// Scale multiplies x by a real factor.
-func Scale(x []Complex, factor *Real) {
-	by := [1]Complex{{Re: *factor}}
-	for t := range x {
-		MulConj(x[t:t+1], x[t:], by[:])
-	}
-}
+var one = []Complex{{Re: ones}}
 
 // Conjugate sets dst[t] = conj(x[t]).
 func Conjugate(dst, x []Complex) {
-	one := [1]Complex{{Re: ones}}
 	for t := range dst {
-		MulConj(dst[t:t+1], one[:], x[t:])
+		MulConj(dst[t:t+1], one, x[t:])
 	}
 }
 

@@ -32,6 +32,20 @@ func addScaledAVX2(dst, factor, x *float32, count int)
 //go:noescape
 func addScaledAVX512(dst, factor, x *float32, count int)
 
+func scaleVector(x, factor *float32, count int) {
+	if isa.Current == isa.AVX512 {
+		scaleAVX512(x, factor, count)
+	} else {
+		scaleAVX2(x, factor, count)
+	}
+}
+
+//go:noescape
+func scaleAVX2(x, factor *float32, count int)
+
+//go:noescape
+func scaleAVX512(x, factor *float32, count int)
+
 func dotVector(dst, a, b, weights *float32, count, stride int) {
 	if isa.Current == isa.AVX512 {
 		dotAVX512(dst, a, b, weights, count, stride)

@@ -337,6 +337,72 @@ done22:
 	VZEROUPPER
 	RET
 
+// func scaleAVX2(x *float32, factor *float32, count int)
+// Requires: AVX
+TEXT ·scaleAVX2(SB), NOSPLIT, $0-24
+	MOVQ    x+0(FP), AX
+	MOVQ    factor+8(FP), CX
+	VMOVUPS (CX), Y0
+	MOVQ    count+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done24
+
+loop23:
+	VMULPS  (AX), Y0, Y1
+	VMULPS  64(AX), Y0, Y2
+	VMOVUPS Y1, (AX)
+	VMOVUPS Y2, 64(AX)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000001, CX
+	CMPQ    CX, $0x00000001
+	JGE     loop23
+
+done24:
+	MOVQ    x+0(FP), AX
+	MOVQ    factor+8(FP), CX
+	VMOVUPS 32(CX), Y0
+	MOVQ    count+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done26
+
+loop25:
+	VMULPS  32(AX), Y0, Y1
+	VMULPS  96(AX), Y0, Y2
+	VMOVUPS Y1, 32(AX)
+	VMOVUPS Y2, 96(AX)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000001, CX
+	CMPQ    CX, $0x00000001
+	JGE     loop25
+
+done26:
+	VZEROUPPER
+	RET
+
+// func scaleAVX512(x *float32, factor *float32, count int)
+// Requires: AVX, AVX512F
+TEXT ·scaleAVX512(SB), NOSPLIT, $0-24
+	MOVQ    x+0(FP), AX
+	MOVQ    factor+8(FP), CX
+	VMOVUPS (CX), Z0
+	MOVQ    count+16(FP), CX
+	CMPQ    CX, $0x00000001
+	JL      done28
+
+loop27:
+	VMULPS  (AX), Z0, Z1
+	VMULPS  64(AX), Z0, Z2
+	VMOVUPS Z1, (AX)
+	VMOVUPS Z2, 64(AX)
+	ADDQ    $0x00000080, AX
+	SUBQ    $0x00000001, CX
+	CMPQ    CX, $0x00000001
+	JGE     loop27
+
+done28:
+	VZEROUPPER
+	RET
+
 // func dotAVX2(dst *float32, a *float32, b *float32, weights *float32, count int, stride int)
 // Requires: AVX, FMA3
 TEXT ·dotAVX2(SB), NOSPLIT, $0-48
@@ -350,9 +416,9 @@ TEXT ·dotAVX2(SB), NOSPLIT, $0-48
 	VXORPS Y3, Y3, Y3
 	MOVQ   count+32(FP), SI
 	CMPQ   SI, $0x00000001
-	JL     done24
+	JL     done30
 
-loop23:
+loop29:
 	VMOVUPS      (AX), Y4
 	VMOVUPS      64(AX), Y5
 	VMOVUPS      (CX), Y6
@@ -380,9 +446,9 @@ loop23:
 	ADDQ         BX, DX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop23
+	JGE          loop29
 
-done24:
+done30:
 	MOVQ    dst+0(FP), AX
 	VMOVUPS Y0, (AX)
 	VMOVUPS Y1, 64(AX)
@@ -402,9 +468,9 @@ TEXT ·dotAVX512(SB), NOSPLIT, $0-48
 	VXORPS Z1, Z1, Z1
 	MOVQ   count+32(FP), SI
 	CMPQ   SI, $0x00000001
-	JL     done26
+	JL     done32
 
-loop25:
+loop31:
 	VMOVUPS      (AX), Z2
 	VMOVUPS      64(AX), Z3
 	VMOVUPS      (CX), Z4
@@ -421,9 +487,9 @@ loop25:
 	ADDQ         BX, DX
 	SUBQ         $0x00000001, SI
 	CMPQ         SI, $0x00000001
-	JGE          loop25
+	JGE          loop31
 
-done26:
+done32:
 	MOVQ    dst+0(FP), AX
 	VMOVUPS Z0, (AX)
 	VMOVUPS Z1, 64(AX)
@@ -438,9 +504,9 @@ TEXT ·mulConjAVX2(SB), NOSPLIT, $0-32
 	MOVQ b+16(FP), DX
 	MOVQ count+24(FP), BX
 	CMPQ BX, $0x00000001
-	JL   done28
+	JL   done34
 
-loop27:
+loop33:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      64(CX), Y1
 	VMOVUPS      (DX), Y2
@@ -466,9 +532,9 @@ loop27:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop27
+	JGE          loop33
 
-done28:
+done34:
 	VZEROUPPER
 	RET
 
@@ -480,9 +546,9 @@ TEXT ·mulConjAVX512(SB), NOSPLIT, $0-32
 	MOVQ b+16(FP), DX
 	MOVQ count+24(FP), BX
 	CMPQ BX, $0x00000001
-	JL   done30
+	JL   done36
 
-loop29:
+loop35:
 	VMOVUPS      (CX), Z0
 	VMOVUPS      64(CX), Z1
 	VMOVUPS      (DX), Z2
@@ -498,9 +564,9 @@ loop29:
 	ADDQ         $0x00000080, DX
 	SUBQ         $0x00000001, BX
 	CMPQ         BX, $0x00000001
-	JGE          loop29
+	JGE          loop35
 
-done30:
+done36:
 	VZEROUPPER
 	RET
 
@@ -515,9 +581,9 @@ TEXT ·powersAVX2(SB), NOSPLIT, $0-48
 	VXORPS  Y1, Y1, Y1
 	MOVQ    count+32(FP), BX
 	CMPQ    BX, $0x00000001
-	JL      done32
+	JL      done38
 
-loop31:
+loop37:
 	VMULPS      (CX), Y0, Y2
 	VMULPS      64(CX), Y0, Y3
 	VMOVUPS     Y2, (CX)
@@ -532,9 +598,9 @@ loop31:
 	ADDQ        DX, AX
 	SUBQ        $0x00000001, BX
 	CMPQ        BX, $0x00000001
-	JGE         loop31
+	JGE         loop37
 
-done32:
+done38:
 	MOVQ    sizes+8(FP), AX
 	VMOVUPS Y1, (AX)
 	MOVQ    dst+0(FP), AX
@@ -545,9 +611,9 @@ done32:
 	VXORPS  Y1, Y1, Y1
 	MOVQ    count+32(FP), BX
 	CMPQ    BX, $0x00000001
-	JL      done34
+	JL      done40
 
-loop33:
+loop39:
 	VMULPS      32(CX), Y0, Y2
 	VMULPS      96(CX), Y0, Y3
 	VMOVUPS     Y2, 32(CX)
@@ -562,9 +628,9 @@ loop33:
 	ADDQ        DX, AX
 	SUBQ        $0x00000001, BX
 	CMPQ        BX, $0x00000001
-	JGE         loop33
+	JGE         loop39
 
-done34:
+done40:
 	MOVQ    sizes+8(FP), AX
 	VMOVUPS Y1, 32(AX)
 	VZEROUPPER
@@ -581,9 +647,9 @@ TEXT ·powersAVX512(SB), NOSPLIT, $0-48
 	VXORPS  Z1, Z1, Z1
 	MOVQ    count+32(FP), BX
 	CMPQ    BX, $0x00000001
-	JL      done36
+	JL      done42
 
-loop35:
+loop41:
 	VMULPS      (CX), Z0, Z2
 	VMULPS      64(CX), Z0, Z3
 	VMOVUPS     Z2, (CX)
@@ -598,9 +664,9 @@ loop35:
 	ADDQ        DX, AX
 	SUBQ        $0x00000001, BX
 	CMPQ        BX, $0x00000001
-	JGE         loop35
+	JGE         loop41
 
-done36:
+done42:
 	MOVQ    sizes+8(FP), AX
 	VMOVUPS Z1, (AX)
 	VZEROUPPER
@@ -619,14 +685,14 @@ TEXT ·butterfliesAVX2(SB), NOSPLIT, $0-48
 	LEAQ (DI)(DI*2), R8
 	MOVQ count+24(FP), R9
 	CMPQ R9, $0x00000001
-	JL   done38
+	JL   done44
 
-loop37:
+loop43:
 	MOVQ run+32(FP), R10
 	CMPQ R10, $0x00000001
-	JL   done40
+	JL   done46
 
-loop39:
+loop45:
 	VMOVUPS      (CX), Y0
 	VMOVUPS      64(CX), Y1
 	VMOVUPS      (CX)(BX*2), Y2
@@ -731,16 +797,16 @@ loop39:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop39
+	JGE          loop45
 
-done40:
+done46:
 	ADDQ R8, AX
 	ADDQ $0x00000018, DX
 	SUBQ $0x00000001, R9
 	CMPQ R9, $0x00000001
-	JGE  loop37
+	JGE  loop43
 
-done38:
+done44:
 	VZEROUPPER
 	RET
 
@@ -757,14 +823,14 @@ TEXT ·butterfliesAVX512(SB), NOSPLIT, $0-48
 	LEAQ (DI)(DI*2), R8
 	MOVQ count+24(FP), R9
 	CMPQ R9, $0x00000001
-	JL   done42
+	JL   done48
 
-loop41:
+loop47:
 	MOVQ run+32(FP), R10
 	CMPQ R10, $0x00000001
-	JL   done44
+	JL   done50
 
-loop43:
+loop49:
 	VMOVUPS      (CX), Z0
 	VMOVUPS      64(CX), Z1
 	VMOVUPS      (CX)(BX*2), Z2
@@ -819,16 +885,16 @@ loop43:
 	ADDQ         $0x00000080, CX
 	SUBQ         $0x00000001, R10
 	CMPQ         R10, $0x00000001
-	JGE          loop43
+	JGE          loop49
 
-done44:
+done50:
 	ADDQ R8, AX
 	ADDQ $0x00000018, DX
 	SUBQ $0x00000001, R9
 	CMPQ R9, $0x00000001
-	JGE  loop41
+	JGE  loop47
 
-done42:
+done48:
 	VZEROUPPER
 	RET
 
@@ -841,9 +907,9 @@ TEXT ·transposeAVX2(SB), NOSPLIT, $0-24
 	LEAQ (DX)(DX*2), BX
 	MOVQ $0x00000010, SI
 	CMPQ SI, $0x00000004
-	JL   done46
+	JL   done52
 
-loop45:
+loop51:
 	VBROADCASTF128 (CX), Y0
 	VINSERTF128    $0x01, 512(CX), Y0, Y0
 	VBROADCASTF128 128(CX), Y1
@@ -928,9 +994,9 @@ loop45:
 	LEAQ           (AX)(DX*4), AX
 	SUBQ           $0x00000004, SI
 	CMPQ           SI, $0x00000004
-	JGE            loop45
+	JGE            loop51
 
-done46:
+done52:
 	VZEROUPPER
 	RET
 
@@ -943,9 +1009,9 @@ TEXT ·transposeAVX512(SB), NOSPLIT, $0-24
 	LEAQ (DX)(DX*2), BX
 	MOVQ $0x00000010, SI
 	CMPQ SI, $0x00000004
-	JL   done48
+	JL   done54
 
-loop47:
+loop53:
 	VBROADCASTF32X4 (CX), Z0
 	VINSERTF32X4    $0x01, 512(CX), Z0, Z0
 	VINSERTF32X4    $0x02, 1024(CX), Z0, Z0
@@ -1006,9 +1072,9 @@ loop47:
 	LEAQ            (AX)(DX*4), AX
 	SUBQ            $0x00000004, SI
 	CMPQ            SI, $0x00000004
-	JGE             loop47
+	JGE             loop53
 
-done48:
+done54:
 	VZEROUPPER
 	RET
 
@@ -1022,9 +1088,9 @@ TEXT ·taperAVX2(SB), NOSPLIT, $0-56
 	XORQ   BX, BX
 	MOVQ   window_len+40(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     done50
+	JL     done56
 
-loop49:
+loop55:
 	VMOVUPS (CX)(BX*4), Y1
 	VMULPS  (DX)(BX*4), Y1, Y1
 	VMOVUPS Y1, (AX)(BX*8)
@@ -1036,9 +1102,9 @@ loop49:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop49
+	JGE     loop55
 
-done50:
+done56:
 	VZEROUPPER
 	RET
 
@@ -1052,9 +1118,9 @@ TEXT ·taperAVX512(SB), NOSPLIT, $0-56
 	XORQ   BX, BX
 	MOVQ   window_len+40(FP), SI
 	CMPQ   SI, $0x00000010
-	JL     done52
+	JL     done58
 
-loop51:
+loop57:
 	VMOVUPS (CX)(BX*4), Z1
 	VMULPS  (DX)(BX*4), Z1, Z1
 	VMOVUPS Z1, (AX)(BX*8)
@@ -1062,9 +1128,9 @@ loop51:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop51
+	JGE     loop57
 
-done52:
+done58:
 	VZEROUPPER
 	RET
 
@@ -1077,9 +1143,9 @@ TEXT ·taperRealAVX2(SB), NOSPLIT, $0-56
 	XORQ BX, BX
 	MOVQ window_len+40(FP), SI
 	CMPQ SI, $0x00000010
-	JL   done54
+	JL   done60
 
-loop53:
+loop59:
 	VMOVUPS (CX)(BX*8), Y0
 	VMULPS  (DX)(BX*4), Y0, Y0
 	VMOVUPS Y0, (AX)(BX*4)
@@ -1089,9 +1155,9 @@ loop53:
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop53
+	JGE     loop59
 
-done54:
+done60:
 	VZEROUPPER
 	RET
 
@@ -1104,18 +1170,18 @@ TEXT ·taperRealAVX512(SB), NOSPLIT, $0-56
 	XORQ BX, BX
 	MOVQ window_len+40(FP), SI
 	CMPQ SI, $0x00000010
-	JL   done56
+	JL   done62
 
-loop55:
+loop61:
 	VMOVUPS (CX)(BX*8), Z0
 	VMULPS  (DX)(BX*4), Z0, Z0
 	VMOVUPS Z0, (AX)(BX*4)
 	ADDQ    $0x00000010, BX
 	SUBQ    $0x00000010, SI
 	CMPQ    SI, $0x00000010
-	JGE     loop55
+	JGE     loop61
 
-done56:
+done62:
 	VZEROUPPER
 	RET
 
@@ -1129,18 +1195,18 @@ TEXT ·invertAVX2(SB), NOSPLIT, $0-52
 	XORQ         DX, DX
 	MOVQ         x_len+32(FP), BX
 	CMPQ         BX, $0x00000008
-	JL           done58
+	JL           done64
 
-loop57:
+loop63:
 	VADDPS  (CX)(DX*4), Y0, Y2
 	VDIVPS  Y2, Y1, Y2
 	VMOVUPS Y2, (AX)(DX*4)
 	ADDQ    $0x00000008, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     loop57
+	JGE     loop63
 
-done58:
+done64:
 	VZEROUPPER
 	RET
 
@@ -1157,18 +1223,18 @@ TEXT ·invertAVX512(SB), NOSPLIT, $0-52
 	XORQ         DX, DX
 	MOVQ         x_len+32(FP), BX
 	CMPQ         BX, $0x00000010
-	JL           done60
+	JL           done66
 
-loop59:
+loop65:
 	VADDPS  (CX)(DX*4), Z0, Z2
 	VDIVPS  Z2, Z1, Z2
 	VMOVUPS Z2, (AX)(DX*4)
 	ADDQ    $0x00000010, DX
 	SUBQ    $0x00000010, BX
 	CMPQ    BX, $0x00000010
-	JGE     loop59
+	JGE     loop65
 
-done60:
+done66:
 	VZEROUPPER
 	RET
 
@@ -1182,9 +1248,9 @@ TEXT ·invertRootAVX2(SB), NOSPLIT, $0-52
 	XORQ         DX, DX
 	MOVQ         x_len+32(FP), BX
 	CMPQ         BX, $0x00000008
-	JL           done62
+	JL           done68
 
-loop61:
+loop67:
 	VADDPS  (CX)(DX*4), Y0, Y2
 	VSQRTPS Y2, Y2
 	VDIVPS  Y2, Y1, Y2
@@ -1192,9 +1258,9 @@ loop61:
 	ADDQ    $0x00000008, DX
 	SUBQ    $0x00000008, BX
 	CMPQ    BX, $0x00000008
-	JGE     loop61
+	JGE     loop67
 
-done62:
+done68:
 	VZEROUPPER
 	RET
 
@@ -1208,9 +1274,9 @@ TEXT ·invertRootAVX512(SB), NOSPLIT, $0-52
 	XORQ         DX, DX
 	MOVQ         x_len+32(FP), BX
 	CMPQ         BX, $0x00000010
-	JL           done64
+	JL           done70
 
-loop63:
+loop69:
 	VADDPS  (CX)(DX*4), Z0, Z2
 	VSQRTPS Z2, Z2
 	VDIVPS  Z2, Z1, Z2
@@ -1218,8 +1284,8 @@ loop63:
 	ADDQ    $0x00000010, DX
 	SUBQ    $0x00000010, BX
 	CMPQ    BX, $0x00000010
-	JGE     loop63
+	JGE     loop69
 
-done64:
+done70:
 	VZEROUPPER
 	RET

@@ -8,6 +8,8 @@ func combineVector(dst, weights, x *float32, count, terms, stride int) { panic("
 
 func addScaledVector(dst, factor, x *float32, count int) { panic("no vector kernels") }
 
+func scaleVector(x, factor *float32, count int) { panic("no vector kernels") }
+
 func dotVector(dst, a, b, weights *float32, count, stride int) { panic("no vector kernels") }
 
 func mulConjVector(dst, a, b *float32, count int) { panic("no vector kernels") }

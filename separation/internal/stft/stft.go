@@ -81,11 +81,17 @@ func (t transform) analyse(w *workspace, source Source, start int, use func(chan
 	}
 }
 
+// An Analyser holds the memory of its last result, which it overwrites with the next. The zero value is ready.
+type Analyser struct{ store []lanes.Complex }
+
 // Analyse gives a channels × frames matrix for each group of bins. The frames are spread over
 // the source, from one that is a quarter beyond its start to one that is as far beyond its end.
-func Analyse(team *parallel.Team, source Source, window, frames int) []lanes.Matrix {
+func (a *Analyser) Analyse(team *parallel.Team, source Source, window, frames int) []lanes.Matrix {
 	const together = 4 // frames in a task, whose results are neighbours in memory
-	t, spectra := newTransform(window), lanes.NewMatrices(Groups(window), source.Channels, frames)
+	if size := Groups(window) * source.Channels * frames; len(a.store) < size {
+		a.store = make([]lanes.Complex, size)
+	}
+	t, spectra := newTransform(window), lanes.Cut(a.store, Groups(window), source.Channels, frames)
 	workspaces := make([]*workspace, team.Threads())
 	team.For((frames+together-1)/together, func(task, thread int) {
 		if workspaces[thread] == nil {

@@ -87,7 +87,7 @@ func TestFramesAvoidSilence(t *testing.T) {
 		t.Errorf("%d samples are audible", source.Audible())
 	}
 	_ = parallel.NewCores(0).Run(context.Background(), func(team *parallel.Team) {
-		if frame := slices.Index(Analyse(team, source, 256, 50)[1].Row(0), lanes.Complex{}); frame >= 0 {
+		if frame := slices.Index(new(Analyser).Analyse(team, source, 256, 50)[1].Row(0), lanes.Complex{}); frame >= 0 {
 			t.Errorf("frame %d is silent", frame)
 		}
 	})
