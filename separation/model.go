@@ -91,6 +91,9 @@ func (m *Model) Weights() [][]float64 {
 	return m.Mixing
 }
 
+// Spreads reports whether a row of input affects its neighbours' results, as a glitch then would.
+func (m *Model) Spreads() bool { return m.Kind == Convolutive }
+
 // Transform gives the sources of x, which holds the model's channels in the model's order. They are
 // computed as they are read. A row with a gap gives a row of NaN.
 func (m *Model) Transform(x signal.Signal) signal.Signal {

@@ -19,7 +19,7 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		rec *signal.Recording
 		p   Params
 	}{
-		`no parameter "algoritm"`:                 {plain, Params{"algoritm": "jade"}},
+		`no parameter "method"`:                   {plain, Params{"method": "jade"}},
 		"algorithm must be one of auto":           {plain, Params{"algorithm": "pca"}},
 		"lags is a parameter of sobi":             {plain, Params{"lags": 3}},
 		"jade has no preset":                      {plain, Params{"algorithm": "jade", "preset": "paper"}},

@@ -56,7 +56,9 @@ func read(t *testing.T, text string) *format.File {
 func separate(t *testing.T, text string, params separation.Params) Separated {
 	t.Helper()
 	file := read(t, text)
-	params["algorithm"] = "fastica"
+	if params["algorithm"] == nil {
+		params["algorithm"] = "fastica"
+	}
 	plan, err := separation.Prepare(file.Recording, params)
 	if err != nil {
 		t.Fatal(err)
@@ -314,4 +316,20 @@ func TestThinningKeepsEachSpansExtremes(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAGlitchDoesNotSpreadThroughARoomsFilters(t *testing.T) {
+	clean := table(false, "a", "b", "c")
+	lines := strings.Split(clean, "\n")
+	lines[3000] = "1e7,0,100"
+	fitted := separate(t, clean, separation.Params{"algorithm": "auxiva", "max_epochs": 3})
+	spoiled, err := Match(fitted.Model, read(t, strings.Join(lines, "\n")), &fitted.Selection, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	nearby := Window{Start: 2900, Stop: 3100}
+	want := values(t)(fitted.Reconstruction(t.Context(), []int{0}, nil, nearby))
+	if got := values(t)(spoiled.Reconstruction(t.Context(), []int{0}, nil, nearby)); !near(got, want, 30) {
+		t.Errorf("the reconstruction is off by %g", floats.Distance(got, want, math.Inf(1)))
+	}
 }

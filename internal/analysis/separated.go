@@ -20,7 +20,12 @@ type Separated struct {
 // SourceName is the name of a component in every output.
 func SourceName(component int) string { return "source_" + strconv.Itoa(component) }
 
-func (s Separated) used() signal.Signal { return signal.Columns(s.File.Signal, s.Selection.Used) }
+func (s Separated) used() signal.Signal {
+	if s.Model.Spreads() {
+		return s.Selection.Mended(s.File.Recording)
+	}
+	return signal.Columns(s.File.Signal, s.Selection.Used)
+}
 
 // Sources gives the picked components in the order picked, or all of them if none is.
 func (s Separated) Sources(ctx context.Context, components []int, w Window) (format.Table, error) {

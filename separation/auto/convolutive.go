@@ -20,6 +20,7 @@ const leeway = 1.003
 //  2. A source's variance becomes its mean power over a few neighbouring bins.
 //  3. The window doubles, guided by the sources so far, and step 2 runs again. That repeats while it
 //     gives cleaner sources: a longer window holds more of the echoes, but leaves fewer frames to learn from.
+//  4. If the best window's stage was cut short, it goes on for as long as it needs.
 type roomSolver struct {
 	problem method.ConvolutiveProblem
 	longest int // window
@@ -29,7 +30,10 @@ type roomSolver struct {
 
 	best    demix.Filters // of the windows that have ended
 	clutter float64       // that of best
-	guide   *stft.Source  // best's sources, until the next window has started
+	sources stft.Source   // best's, which guide the next window
+	still   bool          // whether best had stopped changing
+	next    int           // the window that the next epoch starts, or 0
+	last    bool          // step 4
 }
 
 func startConvolutive(p method.ConvolutiveProblem) method.Solver[demix.Filters] {
@@ -42,23 +46,28 @@ func (s *roomSolver) Step() method.Epoch[demix.Filters] {
 	switch s.epochs++; {
 	case !s.aligned:
 		s.state.UpdateAlone()
-	case s.guide != nil:
-		s.state.Restart(p.Z, 2*s.best.Window)
-		s.state.Guide(*s.guide)
-		s.guide = nil
+	case s.next > 0:
+		s.state.Restart(p.Z, s.next)
+		s.state.Guide(s.sources)
+		s.next = 0
 		s.updateBands(6, 5)
 	default:
 		s.updateBands(5, 2)
 	}
 	epoch := method.Epoch[demix.Filters]{Estimate: s.state.Filters, Losses: map[string]float64{"change": s.state.Change}}
 	switch {
+	case s.last:
+		epoch.Converged = s.state.Still()
 	case !s.state.Settled(s.epochs):
 	case !s.aligned:
 		s.state.Align()
 		s.aligned, s.epochs = true, 0
 	default:
-		epoch.Converged, s.epochs = s.endWindow(), 0
-		epoch.Estimate = s.best
+		s.last, s.epochs = s.endWindow(), 0
+		epoch.Estimate, epoch.Converged, s.next = s.best, s.last && s.still, 2*s.best.Window
+		if s.last {
+			s.next = s.best.Window
+		}
 	}
 	epoch.Losses["window"] = float64(epoch.Estimate.Window)
 	return epoch
@@ -78,7 +87,7 @@ func (s *roomSolver) updateBands(reach, sweeps int) {
 	s.state.Update(sweeps)
 }
 
-// endWindow keeps the current filters if they are the best so far, and reports whether the fit is over.
+// endWindow keeps the current filters if they are the best so far, and reports whether the search is over.
 func (s *roomSolver) endWindow() (over bool) {
 	p, filters := s.problem, s.state.Filters
 	sources := stft.Collect(p.Team, filters.Preview(p.Z, p.Microphone), filters.Window)
@@ -86,6 +95,6 @@ func (s *roomSolver) endWindow() (over bool) {
 	if s.best.Window > 0 && clutter > s.clutter*leeway && p.Params["window"] == nil {
 		return true
 	}
-	s.best, s.clutter, s.guide = filters, clutter, &sources
+	s.best, s.clutter, s.sources, s.still = filters, clutter, sources, s.state.Still()
 	return filters.Window >= s.longest
 }

@@ -63,7 +63,7 @@ func (s *Selection) warnOfSetAside() {
 const (
 	glitchesCode     = "glitches"
 	whatGapsGive     = "Such rows are empty in the sources and unchanged in a reconstruction."
-	whatGlitchesGive = "Such rows are still in the sources and in a reconstruction."
+	whatGlitchesGive = "Such rows keep their place in the sources and in a reconstruction."
 )
 
 func (s *Selection) warnOfFaults(found faults) {

@@ -36,6 +36,15 @@ func (s Selection) ForFit(ctx context.Context, rec *signal.Recording) (Fitted, e
 	return Fitted{Signal: without(x, leftOut), Continuous: x, leftOut: leftOut}, ctx.Err()
 }
 
+// Mended is the used channels of rec as they are, but with a straight line across each glitch.
+func (s Selection) Mended(rec *signal.Recording) signal.Signal {
+	x := signal.Columns(rec.Signal, s.Used)
+	if !s.HasGlitches() {
+		return x
+	}
+	return bridged{x, runsOf(findFaults(rec.Signal, s.Used).glitches)}
+}
+
 // leftOut finds the faults again, because a list of them would make a Selection too large to store.
 func (s Selection) leftOut(rec *signal.Recording) []span {
 	if samples, _ := rec.Dims(); samples == s.Samples {

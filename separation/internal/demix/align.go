@@ -16,7 +16,10 @@ func (s *State) UpdateAlone() {
 }
 
 // Settled reports whether a stage of so many updates has gone on for long enough to start the next.
-func (s *State) Settled(updates int) bool { return s.Change < 5e-4 || updates >= 20 }
+func (s *State) Settled(updates int) bool { return s.Still() || updates >= 20 }
+
+// Still reports whether the last update hardly changed the sources.
+func (s *State) Still() bool { return s.Change < 5e-4 }
 
 // SeparateAndAlign gives a method its start.
 func (s *State) SeparateAndAlign() {

@@ -67,7 +67,8 @@ func Fit(team *parallel.Team, x signal.Signal, steps []float64, limit int) (*Whi
 func roundingVariance(direction, steps, deviation []float64) (variance float64) {
 	for j, v := range direction {
 		if deviation[j] > 0 {
-			variance += math.Pow(v*steps[j]/deviation[j], 2) / 12
+			step := v * steps[j] / deviation[j]
+			variance += step * step / 12
 		}
 	}
 	return variance
