@@ -2,6 +2,7 @@ package separation_test
 
 import (
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"testing"
 
@@ -42,6 +43,23 @@ func TestNeuralDefaultsBeatFastICAFromARandomStart(t *testing.T) {
 			t.Errorf("error %.4f beside FastICA's %.4f, stopped by %s", amari, classical, result.StopReason)
 		}
 	})
+}
+
+// Flat and peaked sources cancel in a mixture of many, which stalls the exact gradient.
+func TestAnicaSeparatesManyMixedDensities(t *testing.T) {
+	m := mixtures.Draw(1, 20, 12000, mixtures.Uniform, mixtures.Laplace, mixtures.Bimodal)
+	if amari := m.Amari(train(t, m, 1, separation.Params{"algorithm": "anica"}).Model.Unmixing); amari > 0.01 {
+		t.Errorf("error %.4f", amari)
+	}
+}
+
+func TestMINERestartsOutOfLocalMinima(t *testing.T) {
+	for seed := range uint64(3) {
+		m := mixtures.Draw(seed, 4, 2000, func(r *rand.Rand) float64 { return float64(r.IntN(2)) })
+		if amari := m.Amari(train(t, m, 1, separation.Params{"algorithm": "mine"}).Model.Unmixing); amari > 0.01 {
+			t.Errorf("binary sources from seed %d: error %.4f", seed, amari)
+		}
+	}
 }
 
 func TestNeuralDefaultsTakeTinyInputs(t *testing.T) {

@@ -23,7 +23,7 @@ var Method = method.Method{
 	Name:          "anica",
 	Summary:       "Neural: an encoder learns to make its outputs independent in the eyes of a discriminator",
 	Defaults:      method.Params{"max_epochs": 10000, "patience": tuned.Patience},
-	Paper:         method.Params{"max_epochs": 4000, "patience": 500},
+	Paper:         method.Params{"max_epochs": 4000, "patience": 1000},
 	Memory:        func(n, samples int, _ method.Params) int64 { return tuned.Memory(n, samples) }, // the paper's needs less
 	MaxComponents: tuned.MaxComponents,
 	Instantaneous: nn.Instantaneous(start),

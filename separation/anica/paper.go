@@ -64,18 +64,26 @@ func newPaper(input *nn.Input) *paper {
 		*m = kernel.New[float32](n, batch)
 	}
 	p.dCoder, p.dJudge = kernel.New[float32](parts, len(p.coder)), kernel.New[float32](parts, len(p.judge.Weights))
-	input.Learn(nn.RMSProp(rate), parts)
 	return p
 }
 
 func (p *paper) steps() int { return (p.Data.Samples + batch - 1) / batch }
 
 // Stage waits long, since the recipe can sit flat for many thousands of steps before it descends.
+// Patience counts epochs of at least 16 steps.
 func (p *paper) Stage() method.Stage {
-	return method.Stage{Patience: p.Params.Int("patience"), Fall: 0.005, Wait: 30000 / p.steps()}
+	return method.Stage{Patience: p.Params.Int("patience") * max(p.steps(), 16) / p.steps(), Fall: 0.005, Wait: 30000 / p.steps()}
 }
 
-func (*paper) Advance(nn.Estimate, float64) bool { return false }
+// Advance lets the maps learn, if there are any, once the matrix has done what it can. Sooner, they
+// would deceive the discriminator by flattening the channels.
+func (p *paper) Advance(nn.Estimate, float64) bool {
+	if p.Shape == nil || p.Learning() {
+		return false
+	}
+	p.Learn(nn.RMSProp(rate), parts)
+	return true
+}
 
 func (p *paper) Step() method.Epoch[nn.Estimate] {
 	steps := p.steps()
@@ -88,7 +96,7 @@ func (p *paper) Step() method.Epoch[nn.Estimate] {
 		p.judgeOpt.Step(p.judge.Weights, nn.Total(p.dJudge))
 		adversarial += p.deceive()
 		p.coderOpt.Step(p.coder, nn.Total(p.dCoder))
-		p.Update(1)
+		p.Update(1 / lambda)
 	}
 	encoder, _ := p.split(p.coder)
 	return method.Epoch[nn.Estimate]{
@@ -157,12 +165,12 @@ func (p *paper) deceive() float64 {
 		h, dh, dNormal := partOf(p.h, k), partOf(p.dh, k), partOf(p.dNormal, k)
 		for i, scale := range p.scale { // through the normalisation: (d − E d − h̄·E[d·h̄]) / σ
 			mean, along := sums[i]/batch, sums[p.n+i]/batch
-			nn.Combine(dNormal.Row(i), 1, dNormal.Row(i), -along*scale, h.Row(i), -mean-along*p.offset[i])
-			nn.Combine(dh.Row(i), 1, dh.Row(i), scale, dNormal.Row(i), 0)
+			nn.Combine(dNormal.Row(i), scale, dNormal.Row(i), -along*scale*scale, h.Row(i), -scale*(mean+along*p.offset[i]))
+			nn.Add(dh.Row(i), dNormal.Row(i))
 		}
 		dEncoder, _ := p.split(p.dCoder.Row(k))
 		kernel.AddDots(dEncoder, dh, partOf(p.z, k))
-		p.Backward(k, encoder, dh)
+		p.Backward(k, encoder, dNormal) // maps are invertible, so they answer to the discriminator alone
 		return 0
 	})
 	return loss

@@ -45,6 +45,9 @@ func (in *Input) Learn(optimiser *Optimiser, parts int) {
 	}
 }
 
+// Learning reports whether there are maps that learn.
+func (in *Input) Learning() bool { return in.maps != nil }
+
 // Select sets z to the numbered samples, as part k of a batch. Parts can be worked on at once.
 func (in *Input) Select(z Mat, k int, samples []uint32) {
 	if in.maps == nil {

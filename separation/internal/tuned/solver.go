@@ -2,7 +2,8 @@
 //
 // The encoder starts as a random rotation of the whitened data. A critic learns to tell its outputs
 // from the same outputs set apart, and the encoder's relative gradient works against it, both in one
-// step. SMI only ends the stages. docs/neural.md gives the reasons for each departure from the papers.
+// step. SMI only ends the stages and chooses among restarts. docs/neural.md gives the reasons for each
+// departure from the papers.
 package tuned
 
 import (
@@ -33,10 +34,12 @@ func Memory(n, samples int) int64 {
 // solver leads the trainer through the stages, each from the best epoch of those before.
 type solver struct {
 	*trainer
-	later   []stage
-	recent  []nn.Estimate // the last epochs of this stage
-	best    nn.Estimate
-	bestSMI float64
+	first    stage
+	later    []stage
+	recent   []nn.Estimate // the last epochs of this stage
+	best     nn.Estimate
+	bestSMI  float64
+	restarts int // of the first stage, that may still be tried
 }
 
 // New starts the recipe.
@@ -45,6 +48,7 @@ func New(input *nn.Input, rules Rules) nn.Solver {
 	s := &solver{trainer: newTrainer(input, rules), later: schedule(n, input.Data.Samples, input.Shape != nil)}
 	s.best, s.bestSMI = nn.Estimate{Shape: input.Shape, W: linalg.RandomOrthogonal(n, input.Random)}, math.Inf(1)
 	s.next()
+	s.first, s.restarts = s.stage, min(3, 24/n) // real recordings stay tangled, and large ones are slow
 	return s
 }
 
@@ -77,7 +81,33 @@ func (s *solver) Advance(best nn.Estimate, smi float64) bool {
 	if smi < s.bestSMI {
 		s.best, s.bestSMI = best, smi
 	}
-	s.next()
+	if s.stage.intervals == smoothIntervals { // a restart is judged once it is as exact as the first start
+		s.begin(s.first, best)
+	} else if !s.restart() {
+		s.next()
+	}
+	return true
+}
+
+// smoothIntervals, with which a restart begins, are too few to see what makes most local minima.
+const smoothIntervals = 3
+
+// restart runs the first stage again, with a new critic and the tangled components turned at
+// random, if there are any.
+func (s *solver) restart() bool {
+	if s.restarts == 0 {
+		return false
+	}
+	rows := tangled(s.input.SMI.Sample, s.best.W)
+	if len(rows) < 2 {
+		s.restarts = 0
+		return false
+	}
+	s.restarts--
+	copy(s.game.Weights(), s.rules.NewGame(s.w.Rows, s.input.Random).Weights())
+	smoother := s.first
+	smoother.intervals = smoothIntervals
+	s.begin(smoother, nn.Estimate{Shape: s.best.Shape, W: turned(s.best.W, rows, s.input.Random)})
 	return true
 }
 
