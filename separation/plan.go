@@ -122,7 +122,7 @@ func memory(m method.Method, p Params, s screen.Selection) int64 {
 	if p.Text("mixing") != Instantaneous {
 		n = len(s.Used)
 	}
-	bytes := tiles.Bytes(n, s.Samples) + tiles.Bytes(n, min(s.Samples, 1<<17)) // the data, and subsamples of it
+	bytes := tiles.Bytes(n, s.Samples) + tiles.Bytes(n, min(s.Samples, max(1<<16, 300*n))) // the data, and subsamples of it
 	bytes += 8*channels*channels*int64(32+tiles.Chunks(s.Samples/256, n*n)) + 4<<20
 	switch p.Text("mixing") {
 	case Convolutive:

@@ -23,7 +23,7 @@ SIZES = [
     (31, 40_000, "float32", PEERS),
     (3, 4_000_000, "float32", ["fastica", "picard", "auto"]),
     (127, 60_000, "float64", ["fastica", "picard", "auto"]),
-    (256, 200_000, "float32", ["fastica"]),
+    (256, 100_000, "float64", ["fastica"]),
 ]
 
 

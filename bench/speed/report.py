@@ -3,14 +3,14 @@
 import time
 from collections.abc import Callable
 
-ENOUGH_SECONDS = 1.5
+ENOUGH_SECONDS = 1.0
 
 
 def best(measure: Callable[[], float]) -> float:
-    """The least of up to seven measurements: fewer if they are slow."""
+    """The least of up to 25 measurements: fewer if they are slow."""
     time.sleep(0.2)  # for the threads of whatever ran before to stop spinning
     seconds = [measure()]
-    while len(seconds) < 7 and sum(seconds) < ENOUGH_SECONDS:
+    while len(seconds) < 25 and sum(seconds) < ENOUGH_SECONDS:
         seconds.append(measure())
     return min(seconds)
 

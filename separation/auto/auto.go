@@ -47,9 +47,13 @@ func start(p method.Problem) method.Solver[*mat.Dense] {
 	if data != p.Data {
 		scorer = smi.NewScorer(data)
 	}
-	w := escape(scorer, fastica.Rough(p.SMI.Sample, linalg.RandomOrthogonal(data.Components, p.Random), 30))
-	if data.Samples >= 4*smi.MaxSamples { // the first steps are as good on a subsample, and far cheaper
-		rough := newDescent(scorer.Sample, w, patience)
+	sample := fastica.StartSample(p.Data, p.SMI) // with its silence, since FastICA needs white data
+	w := escape(scorer, fastica.Rough(sample, linalg.RandomOrthogonal(data.Components, p.Random), 30))
+	if data != p.Data {
+		sample = fastica.StartSample(data, scorer)
+	}
+	if data.Samples >= 3*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+		rough := newDescent(sample, w, patience)
 		for steps := 0; steps < 12 && !rough.settled(); steps++ {
 			rough.step()
 		}

@@ -1,6 +1,9 @@
 package auto
 
 import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/unmix-dev/unmix/separation/internal/relative"
@@ -38,13 +41,15 @@ func (d *descent) step() []float64 {
 	}
 	from := d.at
 	gradient, h, information := d.objective.derivatives(from)
-	d.search.Step(from.w, gradient, h, func(w *mat.Dense, _ []float64) bool {
+	moved := 0.0
+	d.search.Step(from.w, gradient, h, func(w *mat.Dense, step []float64) bool {
 		if next := d.objective.move(from, w); next.smi < from.smi {
-			d.at = next
+			d.at, moved = next, floats.Norm(step, math.Inf(1))
 		}
 		return d.at.smi < from.smi
 	})
-	d.steps, d.stalled = d.steps+1, from.smi-d.at.smi < d.plateau.Fall/10
+	// Sources that are often exactly zero reward ever smaller steps, long after any leak could matter.
+	d.steps, d.stalled = d.steps+1, from.smi-d.at.smi < d.plateau.Fall/10 || moved < 1e-5
 	return information
 }
 

@@ -18,6 +18,7 @@ import (
 
 	"github.com/unmix-dev/unmix/separation/internal/kernel"
 	"github.com/unmix-dev/unmix/separation/internal/linalg"
+	"github.com/unmix-dev/unmix/separation/internal/smi"
 	"github.com/unmix-dev/unmix/separation/internal/tiles"
 	"github.com/unmix-dev/unmix/separation/method"
 )
@@ -57,7 +58,7 @@ type solver struct {
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
 	g, w := contrasts[p.Params.Text("contrast")], linalg.RandomOrthogonal(p.Data.Components, p.Random)
-	if sample := p.SMI.Sample; p.Data.Samples >= 4*sample.Samples {
+	if sample := StartSample(p.Data, p.SMI); p.Data.Samples >= 3*sample.Samples {
 		w = iterate(sample, g, w, 30)
 	}
 	return &solver{p.Data, g, p.Params.Float("tolerance"), w, 1}
@@ -69,6 +70,14 @@ func (s *solver) Step() method.Epoch[*mat.Dense] {
 	// Turns are small near a saddle too, but there they grow again.
 	converged := s.turn < s.tolerance/100 || last < s.tolerance && s.turn <= last
 	return method.Epoch[*mat.Dense]{Estimate: s.w, Losses: map[string]float64{"change": s.turn}, Converged: converged}
+}
+
+// StartSample is as much of data as a start needs. SMI's subsample does, unless there are many components.
+func StartSample(data *tiles.Data, scorer *smi.Scorer) *tiles.Data {
+	if wanted := 256 * data.Components; wanted > smi.MaxSamples {
+		return data.Subsample(wanted)
+	}
+	return scorer.Sample
 }
 
 // Rough gives other methods their start: w after at most so many epochs with the default contrast.

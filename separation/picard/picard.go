@@ -49,7 +49,7 @@ type solver struct {
 func start(p method.Problem) method.Solver[*mat.Dense] {
 	s := &solver{data: p.Data, tolerance: p.Params.Float("tolerance")}
 	s.descent = relative.Descent{Orthogonal: p.Params.Bool("ortho"), Floor: 0.01, Cap: 1}
-	s.at = measure(p.Data, fastica.Rough(p.SMI.Sample, linalg.RandomOrthogonal(p.Data.Components, p.Random), 10), s.descent.Orthogonal)
+	s.at = measure(p.Data, fastica.Rough(fastica.StartSample(p.Data, p.SMI), linalg.RandomOrthogonal(p.Data.Components, p.Random), 10), s.descent.Orthogonal)
 	s.signs = s.at.signs()
 	return s
 }
