@@ -3,6 +3,7 @@ package separation_test
 import (
 	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -55,6 +56,16 @@ func TestPostNonlinear(t *testing.T) {
 		_, linear := separate(t, m.Recording(), separation.Params{"algorithm": algorithm})
 		if got, want := m.WorstCorrelation(table(sources...)), m.WorstCorrelation(table(linear...)); !(got > want-1e-6) {
 			t.Errorf("%s on a linear mixture: worst correlation %.5f, but %.5f with no maps; warnings %v", algorithm, got, want, result.Warnings)
+		}
+	}
+}
+
+func TestPostNonlinearIsNotFooledBySilence(t *testing.T) {
+	for share, least := range map[float64]float64{0.01: 0.985, 0.1: 0.999, 0.4: 0.999} {
+		m := mixtures.Draw(5, 4, 12000, func(r *rand.Rand) float64 { return math.Floor(r.Float64()+share) * r.NormFloat64() })
+		_, sources := separate(t, m.Recording(), separation.Params{"mixing": "post-nonlinear"})
+		if worst := m.WorstCorrelation(table(sources...)); worst < least {
+			t.Errorf("sources that are on for %g of the time: worst correlation %.4f", share, worst)
 		}
 	}
 }

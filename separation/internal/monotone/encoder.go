@@ -46,7 +46,7 @@ type Encoder struct {
 
 // NewEncoder makes an Encoder for x, in which no channel is constant or a mixture of the others.
 func NewEncoder(team *parallel.Team, x signal.Signal) (*Encoder, error) {
-	sample := whiten.Sample(x, MaxSamples)
+	sample := withoutSilence(whiten.Sample(x, MaxSamples))
 	samples, n := sample.Dims()
 	e := &Encoder{Places: tiles.New(team, n, samples), Start: make([]float64, n*Splines), channels: make([]ranks, n)}
 	columns, tables := mat.NewDense(samples, n, sample.Data), make([]Table, n)
