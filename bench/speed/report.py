@@ -29,6 +29,8 @@ def duration(seconds: float | None) -> str:
         return ""
     if seconds >= 1:
         return f"{seconds:,.1f} s"
+    if seconds < 0.0005:
+        return f"{1e6 * seconds:.0f} µs"
     return f"{1000 * seconds:.{0 if seconds >= 0.01 else 1}f} ms"
 
 

@@ -44,7 +44,7 @@ def upkeep(product: Product) -> None:
             "the failed ones": {"status": "failed"},
         }.items():
             seconds = clock(partial(server.call, "/jobs", None, **query))
-            row(f"List {name} of them", duration(seconds))
+            row(f"Among them, list {name}", duration(seconds))
         process = psutil.Process(server.process.pid)
         time.sleep(2)
         idle = f"{process.cpu_percent(20):.1f}% of a core"

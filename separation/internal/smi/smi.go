@@ -9,6 +9,7 @@ package smi
 
 import (
 	"math"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -43,8 +44,9 @@ func (s *Scorer) Score(w *mat.Dense) float64 {
 
 // Entropies gives the entropy of each component of w·z at unit variance.
 func (s *Scorer) Entropies(w *mat.Dense) []float64 {
-	const group = 4 // components projected at a time: the height of the product's kernel
 	unit := linalg.Narrow(linalg.UnitRows(w))
+	// Four components at a time suit the product's kernel, but few components share out better singly.
+	group := min(4, (s.Sample.Components+7)/8)
 	entropies := make([]float64, unit.Rows)
 	s.Sample.Team.For((unit.Rows+group-1)/group, func(task, thread int) {
 		if s.estimators[thread] == nil {
@@ -68,12 +70,12 @@ type Estimator struct {
 	window    []float32 // a Gaussian that sums to 1 / samples
 	weights   []float32 // of the nodes, with room for the window on either side
 	smooth    []float32
-	jacobian  []float32 // log of the width in y that each node stands for, divided by samples
+	jacobian  []float32 // logWidths / samples
 }
 
 const reach = 5 // of the grid, in asinh y
 
-// NewEstimator makes an Estimator for so many samples, on a grid of so many nodes.
+// NewEstimator makes an Estimator for so many samples, on a grid of 512 or 1024 nodes.
 func NewEstimator(samples, nodes int) *Estimator {
 	step := 2.0 * reach / float64(nodes-1)
 	sigma := 0.6 / math.Cbrt(float64(samples)) / step
@@ -92,10 +94,23 @@ func NewEstimator(samples, nodes int) *Estimator {
 		smooth:    make([]float32, smoothed),
 		jacobian:  make([]float32, nodes),
 	}
-	for i := range e.jacobian {
-		e.jacobian[i] = float32(math.Log(step*math.Cosh(float64(i)*step-reach)) / float64(samples))
+	for i, width := range logWidths[nodes]() {
+		e.jacobian[i] = float32(width / float64(samples))
 	}
 	return e
+}
+
+// logWidths gives the log of the width in y that each node stands for, by the number of nodes.
+var logWidths = map[int]func() []float64{512: tabulate(512), 1024: tabulate(1024)}
+
+func tabulate(nodes int) func() []float64 {
+	return sync.OnceValue(func() []float64 {
+		widths, step := make([]float64, nodes), 2.0*reach/float64(nodes-1)
+		for i := range widths {
+			widths[i] = math.Log(step * math.Cosh(float64(i)*step-reach))
+		}
+		return widths
+	})
 }
 
 // Entropy estimates the entropy of y, in nats.
