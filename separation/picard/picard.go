@@ -8,7 +8,8 @@
 // orthogonal and the solution is FastICA's. An epoch costs 6n² operations a sample (4n² with ortho).
 // It cannot tell Gaussian sources apart.
 //
-// Unlike the paper, it starts from a few epochs of FastICA on a subsample.
+// Unlike the paper, it starts from a few epochs of FastICA and then, on a long recording, from its own
+// result on a subsample.
 package picard
 
 import (
@@ -47,11 +48,20 @@ type solver struct {
 }
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
-	s := &solver{data: p.Data, tolerance: p.Params.Float("tolerance")}
-	s.descent = relative.Descent{Orthogonal: p.Params.Bool("ortho"), Floor: 0.01, Cap: 1}
-	s.at = measure(p.Data, fastica.Rough(fastica.StartSample(p.Data, p.SMI), linalg.RandomOrthogonal(p.Data.Components, p.Random), 10), s.descent.Orthogonal)
-	s.signs = s.at.signs()
-	return s
+	sample, ortho := fastica.StartSample(p.Data, p.SMI), p.Params.Bool("ortho")
+	w := fastica.Rough(sample, linalg.RandomOrthogonal(p.Data.Components, p.Random), 10)
+	if p.Data.Samples >= 3*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+		rough := newSolver(sample, w, ortho, 1e-3)
+		for steps := 0; steps < 50 && !rough.Step().Converged; steps++ {
+		}
+		w = rough.at.w
+	}
+	return newSolver(p.Data, w, ortho, p.Params.Float("tolerance"))
+}
+
+func newSolver(data *tiles.Data, w *mat.Dense, ortho bool, tolerance float64) *solver {
+	at := measure(data, w, ortho)
+	return &solver{data, tolerance, relative.Descent{Orthogonal: ortho, Floor: 0.01, Cap: 1}, at, at.signs()}
 }
 
 func (s *solver) Step() method.Epoch[*mat.Dense] {
