@@ -43,16 +43,15 @@ type solver struct {
 }
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
-	data, scorer, patience := withoutSilence(p.Data.Subsample(kernel.MaxCount), p.Whitening.Forward), p.SMI, p.Params.Int("patience")
+	sample, scorer, patience := fastica.StartSample(p.Data, p.SMI), p.SMI, p.Params.Int("patience")
+	w := fastica.Rough(sample, linalg.RandomOrthogonal(sample.Components, p.Random), 30) // needs white data, silence and all
+	data := withoutSilence(p.Data.Subsample(kernel.MaxCount), p.Whitening.Forward)
 	if data != p.Data {
 		scorer = smi.NewScorer(data)
-	}
-	sample := fastica.StartSample(p.Data, p.SMI) // with its silence, since FastICA needs white data
-	w := escape(scorer, fastica.Rough(sample, linalg.RandomOrthogonal(data.Components, p.Random), 30))
-	if data != p.Data {
 		sample = fastica.StartSample(data, scorer)
 	}
-	if data.Samples >= 3*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+	w = escape(scorer, w)
+	if fastica.Pays(sample, data) {
 		rough := newDescent(sample, w, patience)
 		for steps := 0; steps < 12 && !rough.settled(); steps++ {
 			rough.step()

@@ -58,7 +58,7 @@ type solver struct {
 
 func start(p method.Problem) method.Solver[*mat.Dense] {
 	g, w := contrasts[p.Params.Text("contrast")], linalg.RandomOrthogonal(p.Data.Components, p.Random)
-	if sample := StartSample(p.Data, p.SMI); p.Data.Samples >= 3*sample.Samples {
+	if sample := StartSample(p.Data, p.SMI); Pays(sample, p.Data) {
 		w = iterate(sample, g, w, 30)
 	}
 	return &solver{p.Data, g, p.Params.Float("tolerance"), w, 1}
@@ -79,6 +79,10 @@ func StartSample(data *tiles.Data, scorer *smi.Scorer) *tiles.Data {
 	}
 	return scorer.Sample
 }
+
+// Pays reports whether a sample is so much smaller than its data that a method should take its first
+// steps there, where they are as good and far cheaper.
+func Pays(sample, data *tiles.Data) bool { return data.Samples >= 3*sample.Samples }
 
 // Rough gives other methods their start: w after at most so many epochs with the default contrast.
 func Rough(data *tiles.Data, w *mat.Dense, epochs int) *mat.Dense {

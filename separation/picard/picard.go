@@ -50,7 +50,7 @@ type solver struct {
 func start(p method.Problem) method.Solver[*mat.Dense] {
 	sample, ortho := fastica.StartSample(p.Data, p.SMI), p.Params.Bool("ortho")
 	w := fastica.Rough(sample, linalg.RandomOrthogonal(p.Data.Components, p.Random), 10)
-	if p.Data.Samples >= 3*sample.Samples { // the first steps are as good on a subsample, and far cheaper
+	if fastica.Pays(sample, p.Data) {
 		rough := newSolver(sample, w, ortho, 1e-3)
 		for steps := 0; steps < 50 && !rough.Step().Converged; steps++ {
 		}

@@ -58,8 +58,8 @@ func (d *Density) quantile(below float64) float64 {
 	return d.y(Nodes - 1)
 }
 
-// Regrid centres the grid on the median of the observed samples, scales it by their quartiles, and
-// stretches it over all of them with a margin. They must then be observed again.
+// Regrid centres the grid on the median of the observed samples, scales it by their quartiles or by a
+// narrower peak, and stretches it over all of them with a margin. They must then be observed again.
 func (d *Density) Regrid() {
 	const margin, narrowest = 0.11, 1e-3 // ties can make the quartiles meet
 	total := floats.Sum(d.counts[:])
